@@ -1,0 +1,141 @@
+"""The typed result: document > page > block > line > word > run."""
+
+from os import PathLike
+from typing import Annotated, Literal
+
+from pydantic import BaseModel, Field
+
+SCHEMA_VERSION = 1
+
+Box = tuple[int, int, int, int]
+"""`x0, y0, x1, y1` in pixels of the input as a viewer shows it, from the top left."""
+
+Color = Annotated[str, Field(pattern=r"^#[0-9a-f]{6}$")]
+FontClass = Literal["serif", "sans", "mono", "script", "display"]
+Script = Literal["normal", "super", "sub"]
+Struck = Literal["mark", "drop", "keep"]
+
+
+def enclose(boxes: list[Box]) -> Box:
+    """The smallest box that holds all of `boxes`."""
+    x0, y0, x1, y1 = zip(*boxes, strict=True)
+    return min(x0), min(y0), max(x1), max(y1)
+
+
+class Style(BaseModel, frozen=True):
+    """How a piece of text looks.
+
+    `size` is in points. For super- and subscripts it is the size of the text around them, as in Word.
+    `double_underline` and `double_strike` imply `underline` and `strike`.
+    """
+
+    font: str | None = None
+    font_class: FontClass | None = None
+    size: float | None = None
+    color: Color = "#000000"
+    background: Color = "#ffffff"
+    bold: bool = False
+    italic: bool = False
+    underline: bool = False
+    strike: bool = False
+    double_underline: bool = False
+    double_strike: bool = False
+    script: Script = "normal"
+    small_caps: bool = False
+    handwritten: bool = False
+
+
+class Run(BaseModel):
+    """A part of a word in one style."""
+
+    text: str
+    box: Box
+    style: Style
+
+
+class Word(BaseModel):
+    """Text from space to space. `style` is that of most of its letters."""
+
+    text: str
+    box: Box
+    style: Style = Style()
+    confidence: dict[str, float] = {}
+    """For `text` and for fields of `style`: the probability that the value given is right."""
+    runs: list[Run] | None = Field(default=None, exclude_if=lambda runs: runs is None)
+    """Only where the style changes inside the word."""
+
+    @property
+    def parts(self) -> list[Run]:
+        """The word's runs, or the whole word as one run."""
+        return self.runs or [Run(text=self.text, box=self.box, style=self.style)]
+
+
+class Line(BaseModel):
+    """Words on one baseline, in reading order."""
+
+    words: list[Word] = Field(min_length=1)
+    baseline: list[tuple[int, int]] = []
+    """Points along the baseline, from the line's start to its end."""
+
+    @property
+    def box(self) -> Box:
+        return enclose([word.box for word in self.words])
+
+    @property
+    def text(self) -> str:
+        return " ".join(word.text for word in self.words)
+
+
+class Block(BaseModel):
+    """Lines that belong together."""
+
+    kind: Literal["paragraph", "heading", "list_item"] = "paragraph"
+    level: int | None = None
+    """Of a heading, from 1."""
+    align: Literal["left", "center", "right", "justify"] = "left"
+    lines: list[Line] = Field(min_length=1)
+
+    @property
+    def box(self) -> Box:
+        return enclose([line.box for line in self.lines])
+
+    @property
+    def words(self) -> list[Word]:
+        return [word for line in self.lines for word in line.words]
+
+
+class Page(BaseModel):
+    """One page, with its blocks in reading order."""
+
+    number: int
+    width: int
+    height: int
+    dpi: float
+    dpi_source: Literal["stated", "estimated"] = "stated"
+    blocks: list[Block] = []
+
+    @property
+    def lines(self) -> list[Line]:
+        return [line for block in self.blocks for line in block.lines]
+
+    @property
+    def words(self) -> list[Word]:
+        return [word for block in self.blocks for word in block.words]
+
+
+class Document(BaseModel):
+    """Everything read from one input."""
+
+    schema_version: int = SCHEMA_VERSION
+    source: str | None = None
+    pages: list[Page] = []
+
+    @property
+    def words(self) -> list[Word]:
+        return [word for page in self.pages for word in page.words]
+
+    def save(self, path: str | PathLike[str], format: str | None = None, struck: Struck = "mark") -> None:
+        """Write the document, in the format that the suffix of `path` names unless `format` is given."""
+        from inkstyle import formats  # the writers depend on this module
+
+        formats.save(self, path, format, struck)

@@ -1,0 +1,1 @@
+"""Training and data generation: the only package that imports PyTorch."""

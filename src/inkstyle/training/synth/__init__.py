@@ -1,0 +1,1 @@
+"""SynAttr, the generator of labelled text strips."""

@@ -1,0 +1,75 @@
+"""Download the training fonts with each registry's own client, and keep only the font files."""
+
+import shutil
+import subprocess
+import tarfile
+import tempfile
+import tomllib
+from collections.abc import Callable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+from inkstyle.errors import SetupError
+
+FONT_SUFFIXES = (".ttf", ".otf", ".ttc", ".woff2")
+_PACKAGES = Path(__file__).with_name("font_packages.toml")
+
+
+def _run(folder: Path, *command: str) -> None:
+    if shutil.which(command[0]) is None:
+        raise SetupError(f"{command[0]} is not installed")
+    done = subprocess.run(command, cwd=folder, capture_output=True, text=True, check=False)
+    if done.returncode:
+        raise SetupError(f"{command[0]} failed: {done.stderr.strip()[-200:]}")
+
+
+def _debian(package: str, scratch: Path) -> None:
+    _run(scratch, "apt-get", "download", package)
+    _run(scratch, "dpkg-deb", "-x", next(scratch.glob("*.deb")).name, "files")
+
+
+def _conda(package: str, scratch: Path) -> None:
+    _run(scratch, "micromamba", "create", "-y", "--no-deps", "-p", "./files", "-c", "conda-forge", package)
+
+
+def _fontsource(package: str, scratch: Path) -> None:
+    _run(scratch, "npm", "pack", "--silent", f"@fontsource/{package}")
+    wanted = {f"{package}-latin-{weight}-{slant}.woff2" for weight in (300, 400, 700) for slant in ("normal", "italic")}
+    with tarfile.open(next(scratch.glob("*.tgz"))) as archive:
+        for member in archive:
+            if (name := Path(member.name).name) in wanted and (data := archive.extractfile(member)):
+                (scratch / name).write_bytes(data.read())
+
+
+_CLIENTS: dict[str, Callable[[str, Path], None]] = {"debian": _debian, "conda": _conda, "fontsource": _fontsource}
+
+
+def fetch_fonts(folder: Path) -> Iterator[tuple[str, str | None]]:
+    """Fill `folder/<registry>/<package>/`, and yield each package with its error, if any.
+
+    Packages that are already there are left alone, so a second call retries only the failed ones.
+    """
+
+    def fetch(registry: str, package: str) -> tuple[str, str | None]:
+        target = folder / registry / package
+        if target.exists():
+            return package, None
+        target.parent.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryDirectory(dir=folder) as name:
+            scratch = Path(name).resolve()
+            try:
+                _CLIENTS[registry](package, scratch)
+            except SetupError as error:
+                return package, str(error)
+            files = [path for path in scratch.rglob("*") if path.suffix.lower() in FONT_SUFFIXES]
+            (scratch / "kept").mkdir()
+            for path in sorted(files):
+                if not path.is_symlink():
+                    path.replace(scratch / "kept" / path.name)
+            (scratch / "kept").rename(target)
+        return package, None
+
+    listed = tomllib.loads(_PACKAGES.read_text(encoding="utf-8"))
+    jobs = [(registry, package) for registry, packages in listed.items() for package in packages.split()]
+    with ThreadPoolExecutor(4) as pool:
+        yield from pool.map(lambda job: fetch(*job), jobs)
