@@ -1,0 +1,38 @@
+"""Inkstyle's own JSON: the whole result, and the only format that reads back without loss."""
+
+from os import PathLike
+from pathlib import Path
+
+from pydantic import BaseModel, ValidationError
+
+from inkstyle.document import SCHEMA_VERSION, Document, Struck
+from inkstyle.errors import InputError
+
+
+class _Header(BaseModel):
+    schema_version: int
+
+
+def write(document: Document, struck: Struck) -> bytes:
+    """Every word is written whatever `struck` says, since its style tells whether it is struck."""
+    return document.model_dump_json().encode() + b"\n"
+
+
+def load_json(path: str | PathLike[str]) -> Document:
+    """Read back a result that was saved as JSON."""
+    try:
+        data = Path(path).read_bytes()
+        version = _Header.model_validate_json(data).schema_version  # first, as a newer body may not validate
+        if version > SCHEMA_VERSION:
+            raise InputError(
+                f"{path}: schema_version {version} is newer than this Inkstyle reads ({SCHEMA_VERSION}); "
+                "upgrade Inkstyle"
+            )
+        return Document.model_validate_json(data)
+    except OSError as error:
+        raise InputError(f"{path}: cannot be read: {error.strerror}") from error
+    except ValidationError as error:
+        first = error.errors()[0]
+        field = ".".join(map(str, first["loc"]))
+        cause = f"{field}: {first['msg']}" if field else first["msg"]
+        raise InputError(f"{path}: not an Inkstyle result: {cause}") from error
