@@ -1,0 +1,126 @@
+"""The straight rules on a page, whether drawn as strokes, thin shapes, thin images or annotations."""
+
+import ctypes
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+
+import pypdfium2 as pdfium
+import pypdfium2.raw as pdfium_c
+
+from inkstyle.pdf.objects import PageObject, Rect, view_matrix
+
+# In points.
+_MAX_THICKNESS = 4.0
+_MAX_SLOPE = 0.5
+_MAX_SEAM = 0.8
+
+_MAX_SEGMENTS = 5000  # beyond this a path is a drawing
+
+_Point = tuple[float, float, bool]
+"""`x, y`, and whether a straight line leads to it."""
+
+
+@dataclass(slots=True)
+class Rule:
+    """A horizontal or vertical rule, from `start` to `end` along its length and at `position` across it."""
+
+    position: float
+    start: float
+    end: float
+    thickness: float
+
+
+def read_rules(page: pdfium.PdfPage, objects: list[PageObject]) -> tuple[list[Rule], list[Rule]]:
+    """The horizontal rules and the vertical ones, each sorted by position and with touching pieces joined."""
+    rects = list(_markup_rects(page))
+    for drawn in objects:
+        if drawn.kind == pdfium_c.FPDF_PAGEOBJ_PATH:
+            rects += _path_rects(drawn)
+        elif drawn.kind == pdfium_c.FPDF_PAGEOBJ_IMAGE:
+            rects.append(drawn.bounds)
+    horizontal, vertical = [], []
+    for x0, y0, x1, y1 in rects:
+        width, height = x1 - x0, y1 - y0
+        if height <= min(width, _MAX_THICKNESS):
+            horizontal.append(Rule((y0 + y1) / 2, x0, x1, height))
+        elif width <= min(height, _MAX_THICKNESS):
+            vertical.append(Rule((x0 + x1) / 2, y0, y1, width))
+    return _join(horizontal), _join(vertical)
+
+
+def _path_rects(path: PageObject) -> Iterator[Rect]:
+    fill, stroke, line_width = ctypes.c_int(), ctypes.c_int(), ctypes.c_float()
+    pdfium_c.FPDFPath_GetDrawMode(path.handle, fill, stroke)
+    pdfium_c.FPDFPageObj_GetStrokeWidth(path.handle, line_width)
+    matrix = path.matrix
+    half = line_width.value * math.sqrt(abs(matrix.a * matrix.d - matrix.b * matrix.c)) / 2 if stroke.value else 0.0
+    for points in _subpaths(path):
+        xs, ys, _ = zip(*points, strict=True)
+        if fill.value and min(max(xs) - min(xs), max(ys) - min(ys)) <= _MAX_THICKNESS:
+            yield min(xs) - half, min(ys) - half, max(xs) + half, max(ys) + half
+        elif stroke.value and 0 < max(ys) - min(ys) < 1 and len(points) > 2:  # too flat to show as a box
+            yield min(xs), min(ys) - half, max(xs), max(ys) + half
+        elif stroke.value:
+            for (x0, y0, _), (x1, y1, straight) in pairwise(points):
+                if straight and abs(y1 - y0) <= min(_MAX_SLOPE, abs(x1 - x0)):
+                    yield min(x0, x1), y0 - half, max(x0, x1), y0 + half
+                elif straight and abs(x1 - x0) <= _MAX_SLOPE:
+                    yield x0 - half, min(y0, y1), x0 + half, max(y0, y1)
+
+
+def _subpaths(path: PageObject) -> list[list[_Point]]:
+    count = pdfium_c.FPDFPath_CountSegments(path.handle)
+    if count > _MAX_SEGMENTS:
+        return []
+    matrix = path.matrix
+    x, y = ctypes.c_float(), ctypes.c_float()
+    subpaths: list[list[_Point]] = []
+    for index in range(count):
+        segment = pdfium_c.FPDFPath_GetPathSegment(path.handle, index)
+        kind = pdfium_c.FPDFPathSegment_GetType(segment)
+        pdfium_c.FPDFPathSegment_GetPoint(segment, x, y)
+        if kind == pdfium_c.FPDF_SEGMENT_MOVETO or not subpaths:
+            subpaths.append([])
+        subpaths[-1].append((*matrix.point(x.value, y.value), kind == pdfium_c.FPDF_SEGMENT_LINETO))
+    return subpaths
+
+
+def _markup_rects(page: pdfium.PdfPage) -> Iterator[Rect]:
+    """The rules of underline and strike-out annotations, a point thick as PDFium draws them."""
+    to_view = view_matrix(page)
+    quad = pdfium_c.FS_QUADPOINTSF()
+    for index in range(pdfium_c.FPDFPage_GetAnnotCount(page.raw)):
+        annotation = pdfium_c.FPDFPage_GetAnnot(page.raw, index)
+        try:
+            kind = pdfium_c.FPDFAnnot_GetSubtype(annotation)
+            if kind not in (pdfium_c.FPDF_ANNOT_UNDERLINE, pdfium_c.FPDF_ANNOT_STRIKEOUT):
+                continue
+            for part in range(pdfium_c.FPDFAnnot_CountAttachmentPoints(annotation)):
+                pdfium_c.FPDFAnnot_GetAttachmentPoints(annotation, part, quad)
+                xs, ys = (quad.x1, quad.x2, quad.x3, quad.x4), (quad.y1, quad.y2, quad.y3, quad.y4)
+                x0, y0, x1, y1 = to_view.rect(min(xs), min(ys), max(xs), max(ys))
+                y = y1 - 1 if kind == pdfium_c.FPDF_ANNOT_UNDERLINE else (y0 + y1) / 2
+                yield x0, y - 0.5, x1, y + 0.5
+        finally:
+            pdfium_c.FPDFPage_CloseAnnot(annotation)
+
+
+def _join(pieces: list[Rule]) -> list[Rule]:
+    tracks: list[list[Rule]] = []
+    for piece in sorted(pieces, key=lambda piece: piece.position):
+        if tracks and piece.position - tracks[-1][0].position < 0.3:
+            tracks[-1].append(piece)
+        else:
+            tracks.append([piece])
+    rules = []
+    for track in tracks:
+        track.sort(key=lambda piece: piece.start)
+        rules.append(track[0])
+        for piece in track[1:]:
+            if piece.start - rules[-1].end <= _MAX_SEAM:
+                rules[-1].end = max(rules[-1].end, piece.end)
+            else:
+                rules.append(piece)
+    return sorted(rules, key=lambda rule: rule.position)
