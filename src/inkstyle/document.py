@@ -1,5 +1,6 @@
 """The typed result: document > page > block > line > word > run."""
 
+from itertools import groupby
 from os import PathLike
 from typing import Annotated, Literal
 
@@ -76,6 +77,8 @@ class Line(BaseModel):
     words: list[Word] = Field(min_length=1)
     baseline: list[tuple[int, int]] = []
     """Points along the baseline, from the line's start to its end."""
+    cell: int = 0
+    """In a row: which of its cells the line belongs to, from 0 at the left."""
 
     @property
     def box(self) -> Box:
@@ -89,11 +92,23 @@ class Line(BaseModel):
 class Block(BaseModel):
     """Lines that belong together."""
 
-    kind: Literal["paragraph", "heading", "list_item"] = "paragraph"
+    kind: Literal["paragraph", "heading", "list_item", "row"] = "paragraph"
+    """A row is one row of a table, a form or a table of contents: cells side by side."""
     level: int | None = None
-    """Of a heading, from 1."""
+    """Of a heading or a list item, from 1."""
+    marker: str | None = None
+    """Of a list item: the bullet or number with which its first word starts."""
     align: Literal["left", "center", "right", "justify"] = "left"
+    column: int = 0
+    """Which column holds the block, from 0 at the left."""
+    column_count: int = 1
+    """How many columns the page has at the block's height."""
     lines: list[Line] = Field(min_length=1)
+
+    @property
+    def cells(self) -> list[list[Line]]:
+        """The lines of each cell of a row. Any other block is one cell."""
+        return [list(lines) for _, lines in groupby(self.lines, key=lambda line: line.cell)]
 
     @property
     def box(self) -> Box:

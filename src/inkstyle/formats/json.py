@@ -1,5 +1,6 @@
 """Inkstyle's own JSON: the whole result, and the only format that reads back without loss."""
 
+import json
 from os import PathLike
 from pathlib import Path
 
@@ -15,7 +16,8 @@ class _Header(BaseModel):
 
 def write(document: Document, struck: Struck) -> bytes:
     """Every word is written whatever `struck` says, since its style tells whether it is struck."""
-    return document.model_dump_json().encode() + b"\n"
+    text = json.dumps(document.model_dump(), ensure_ascii=False, separators=(",", ":"))
+    return f"{text}\n".encode(errors="replace")  # a file name or a PDF's text can hold lone surrogates
 
 
 def load_json(path: str | PathLike[str]) -> Document:

@@ -1,0 +1,73 @@
+"""A document's few sizes and colours, recovered from measurements that wobble."""
+
+import math
+from collections import Counter
+from collections.abc import Callable, Iterable
+from typing import TypeVar
+
+from inkstyle.document import Style, Word
+
+BLACK, WHITE = "#000000", "#ffffff"
+_Value = TypeVar("_Value")
+
+
+class Palette:
+    """Maps each style to one whose size and colours are the commonest of those that measure nearly the same."""
+
+    def __init__(self, words: Iterable[Word]) -> None:
+        letters: Counter[Style] = Counter()
+        for word in words:
+            for part in word.runs or [word]:
+                letters[part.style] += len(part.text)
+        sizes = _settle(letters, _half_points, lambda one, other: abs(one - other) < 0.05 * max(one, other))
+        inks = _settle(letters, _ink, lambda one, other: _distance(one, other) < 40)
+        papers = _settle(letters, _paper, lambda one, other: _distance(one, other) < 20)
+        self._settled = {
+            style: style.model_copy(
+                update={
+                    "size": sizes[_half_points(style)] or None,
+                    "color": inks[_ink(style)],
+                    "background": papers[_paper(style)],
+                }
+            )
+            for style in letters
+        }
+
+    def __getitem__(self, style: Style) -> Style:
+        return self._settled[style]
+
+
+def _settle(
+    letters: Counter[Style], value_of: Callable[[Style], _Value], alike: Callable[[_Value, _Value], bool]
+) -> dict[_Value, _Value]:
+    counts: Counter[_Value] = Counter()
+    for style, count in letters.items():
+        counts[value_of(style)] += count
+    kept: list[_Value] = []
+    settled = {}
+    for value, _ in counts.most_common():
+        settled[value] = next((other for other in kept if alike(value, other)), value)
+        if settled[value] == value:
+            kept.append(value)
+    return settled
+
+
+def _half_points(style: Style) -> float:
+    return round(2 * (style.size or 0)) / 2
+
+
+def _ink(style: Style) -> str:
+    channels = _channels(style.color)
+    return BLACK if max(channels) <= 48 and max(channels) - min(channels) <= 20 else style.color
+
+
+def _paper(style: Style) -> str:
+    return WHITE if min(_channels(style.background)) >= 244 else style.background
+
+
+def _channels(color: str) -> bytes:
+    return bytes.fromhex(color[1:])
+
+
+def _distance(one: str, other: str) -> float:
+    return math.dist(_channels(one), _channels(other))

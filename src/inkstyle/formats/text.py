@@ -1,0 +1,31 @@
+"""Plain text: one line a paragraph, and tabs between the cells of a row."""
+
+from itertools import groupby
+
+from inkstyle.document import Document, Struck
+from inkstyle.formats.flow import Flow, Passage, Span, text_of
+
+
+def write(document: Document, struck: Struck) -> bytes:
+    lines: list[str] = []
+    previous = None
+    for passage in Flow(document, struck):
+        kind = passage.block.kind
+        if previous and not (kind == previous and kind in ("row", "list_item")):
+            lines.append("")
+        lines.append(_line(passage))
+        previous = kind
+    return "".join(f"{line}\n" for line in lines).encode()
+
+
+def _line(passage: Passage) -> str:
+    text = "\t".join(map(_marked, passage.cells))
+    if not passage.marker:
+        return text
+    indent = "  " * ((passage.block.level or 1) - 1)
+    return f"{indent}{_marked(passage.marker)} {text}".rstrip()
+
+
+def _marked(spans: list[Span]) -> str:
+    stretches = groupby(spans, key=lambda span: span.style.strike)
+    return "".join(f"[struck: {text_of(same)}]" if strike else text_of(same) for strike, same in stretches)

@@ -1,0 +1,85 @@
+"""Headings: short blocks that stand out from the page's body text."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+from statistics import median
+
+from inkstyle.document import Block
+from inkstyle.layout.geometry import Piece, typical_em, weighted_median
+
+MAX_LEVEL = 6
+LARGER = 1.12
+"""Sizes within this ratio may be one size, measured twice."""
+_SECTION_NUMBER = re.compile(r"(\d{1,2}(?:\.\d{1,2})*|[IVX]+(?=\.)|[A-Z](?=\.))\.? ")
+_CAPTION = re.compile(r"(?:fig\.|figure|table) ?\d", re.IGNORECASE)
+
+
+@dataclass(frozen=True)
+class BodyText:
+    """What most of a page's text is like."""
+
+    em: float
+    leading: float
+    """From baseline to baseline, in ems."""
+    bold: bool
+    capitals: bool
+
+    @classmethod
+    def of(cls, pieces: list[Piece]) -> "BodyText":
+        leadings = [(piece.baseline - piece.above.baseline) / piece.em for piece in pieces if piece.above]
+        running = [piece for piece in pieces if piece.above]
+        return cls(
+            em=typical_em(running if len(running) >= 5 else pieces),  # small print in a table is not the body
+            leading=median(leadings) if leadings else 1.25,
+            bold=share(pieces, "bold") > 0.6,
+            capitals=sum(piece.text.isupper() for piece in pieces) > len(pieces) / 2,
+        )
+
+
+def share(pieces: list[Piece], flag: str) -> float:
+    """The share of the letters whose style has `flag`."""
+    words = [word for piece in pieces for word in piece.line.words]
+    flagged = sum(len(word.text) for word in words if getattr(word.style, flag))
+    return flagged / max(sum(len(word.text) for word in words), 1)
+
+
+def is_heading(pieces: list[Piece], body: BodyText, centered: bool) -> bool:
+    text = " ".join(piece.text for piece in pieces)
+    if len(pieces) > 4 or len(text) > 160 or sum(map(str.isalpha, text)) < 2 or _CAPTION.match(text):
+        return False
+    scale = typical_em(pieces) / body.em
+    sentence = text.endswith((",", ";")) or (text.endswith(".") and len(text) > 50)
+    if scale >= LARGER:
+        return not sentence or scale >= 1.5
+    if scale < 1 / LARGER or len(pieces) > 2 or sentence:
+        return False
+    if share(pieces, "bold") > 0.8 and not body.bold:
+        return not text[0].islower()
+    numbered = _SECTION_NUMBER.match(text) is not None
+    capitals = (text.isupper() and not body.capitals) or share(pieces, "small_caps") > 0.8
+    return not text.endswith(".") and (
+        (capitals and (centered or numbered)) or (numbered and share(pieces, "italic") > 0.7)
+    )
+
+
+def rank_headings(blocks: Iterable[Block]) -> None:
+    """Set the level of each heading among `blocks`: by size, then by the depth of its number, then by weight.
+
+    `arrange` does this for one page. Call it on the blocks of all pages for levels that hold across a document.
+    """
+    headings = sorted(((_size(block), block) for block in blocks if block.kind == "heading"), key=lambda pair: -pair[0])
+    ranks = []
+    largest = float("inf")
+    for size, block in headings:
+        if size * 1.07 < largest:
+            largest = size
+        number = _SECTION_NUMBER.match(block.lines[0].text)
+        ranks.append((-largest, number[1].count(".") if number else 0, not block.words[-1].style.bold))
+    levels = {rank: level for level, rank in enumerate(sorted(set(ranks)), start=1)}
+    for (_, block), rank in zip(headings, ranks, strict=True):
+        block.level = min(levels[rank], MAX_LEVEL)
+
+
+def _size(block: Block) -> float:
+    return weighted_median((word.style.size or word.box[3] - word.box[1], len(word.text)) for word in block.words)

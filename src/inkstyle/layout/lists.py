@@ -1,0 +1,36 @@
+"""List markers, and how deeply items are nested."""
+
+import re
+
+from inkstyle.document import Block
+from inkstyle.layout.geometry import Piece
+
+SYMBOL_BULLETS = {"\uf0b7": "•", "\uf0a7": "▪", "\uf0d8": "➢", "\uf0fc": "✓", "\uf076": "❖"}
+"""The private codes under which PDFs hold the bullets of Symbol and Wingdings."""
+BULLETS = "•◦▪▫■□●○◆◇♦❖‣⁃∙►▶▸➢➤✓✔" + "".join(SYMBOL_BULLETS)
+DASHES = "-–—*·"
+"""Bullets that also occur in running text."""
+_COUNTER = r"(?:\d{1,3}|[a-zA-Z]|[ivx]{2,5}|[IVX]{2,5})"
+_MARKER = re.compile(rf"[{BULLETS}]|(?:[{DASHES}]|\({_COUNTER}\)|\[\d{{1,3}}\]|(?:\d{{1,3}}\.)*{_COUNTER}[.)])(?= |$)")
+
+
+def leading_marker(text: str) -> str | None:
+    """The bullet or number with which `text` starts."""
+    match = _MARKER.match(text)
+    return match[0] if match else None
+
+
+def is_bullet(marker: str) -> bool:
+    return marker in BULLETS or marker in DASHES
+
+
+def nest_items(blocks: list[Block], first_lines: list[Piece]) -> None:
+    """Set the level of the list items in one column, from how far their markers are indented."""
+    indents: list[float] = []
+    for block, piece in zip(blocks, first_lines, strict=True):
+        tolerance = 0.8 * piece.em  # numbers may be set flush right
+        if block.kind == "list_item":
+            indents = [*(indent for indent in indents if indent < piece.left - tolerance), piece.left]
+            block.level = len(indents)
+        elif indents and piece.left < indents[0] + tolerance:
+            indents = []

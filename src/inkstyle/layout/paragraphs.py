@@ -1,0 +1,133 @@
+"""Which lines of a column belong together."""
+
+from bisect import bisect_right
+from itertools import groupby, pairwise
+
+from inkstyle.layout.geometry import Frame, Piece, extent
+from inkstyle.layout.headings import LARGER, BodyText, share
+from inkstyle.layout.lists import BULLETS, leading_marker
+from inkstyle.layout.rows import LEADER, Row, column_rows, overlap, reads_on
+
+Group = list[list[Piece]]
+"""The cells of a block, each with its lines. Only a row has more than one cell."""
+
+_SENTENCE_ENDS = tuple(".!?:;。！？：")
+
+
+def group_paragraphs(pieces: list[Piece], frame: Frame, body: BodyText) -> list[Group]:
+    """The paragraphs and table rows of one column, from top to bottom."""
+    groups: list[Group] = []
+    for row in column_rows(pieces):
+        if not (groups and len(groups[-1]) > 1 and _extend_cells(groups[-1], row, body)):
+            groups.append([[piece] for piece in row])
+    result: list[Group] = []
+    for tabular, stretch in groupby(groups, key=lambda group: len(group) > 1):
+        if tabular:
+            result += stretch
+        else:
+            chunks = _chunks([group[0][0] for group in stretch], body)
+            result += [[paragraph] for chunk in chunks for paragraph in _paragraphs(chunk, frame, body)]
+    return result
+
+
+def _extend_cells(cells: Group, row: Row, body: BodyText) -> bool:
+    """Add `row` to the cells above it if it is only their wrapped text, and say whether it was."""
+    lefts = [cell[0].left for cell in cells]
+    places = [max(bisect_right(lefts, piece.center) - 1, 0) for piece in row]
+    if len(set(places)) < len(places):
+        return False
+    pairs = [(cells[place][-1], piece) for place, piece in zip(places, row, strict=True)]
+    for place, (above, piece) in zip(places, pairs, strict=True):
+        intrudes = place + 1 < len(cells) and piece.right > lefts[place + 1]
+        if intrudes or not overlap(above, piece) or not _close(above, piece, body) or LEADER.search(above.text[-12:]):
+            return False
+    if places[0] == 0:  # a new row has something in its first cell too, so only the wording can tell
+        wrapped = reads_on(*pairs[0]) and (len(row) < len(cells) or all(reads_on(*pair) for pair in pairs))
+    else:
+        wrapped = any(reads_on(above, piece) or len(above.line.words) >= 4 for above, piece in pairs)
+    if wrapped:
+        for place, piece in zip(places, row, strict=True):
+            cells[place].append(piece)
+    return wrapped
+
+
+def _close(above: Piece, below: Piece, body: BodyText) -> bool:
+    """Whether two lines are alike in size and no further apart than the lines of a paragraph."""
+    small, large = sorted((above.em, below.em))
+    alike = large / small < (1.25 if below.above is above else LARGER)
+    return alike and below.baseline - above.baseline < max(body.leading + 0.25, 1.4) * large
+
+
+def _chunks(lines: list[Piece], body: BodyText) -> list[list[Piece]]:
+    """Cut at white space and at changes of size."""
+    chunks = [[lines[0]]]
+    for above, below in pairwise(lines):
+        widely_spaced = below.above is above and reads_on(above, below) and not above.text.endswith(_SENTENCE_ENDS)
+        widely_spaced = widely_spaced and abs(above.em - below.em) < 0.1 * below.em and above.width > 20 * above.em
+        if overlap(above, below) and (_close(above, below, body) or widely_spaced):
+            chunks[-1].append(below)
+        else:
+            chunks.append([below])
+    return chunks
+
+
+def _paragraphs(chunk: list[Piece], frame: Frame, body: BodyText) -> list[list[Piece]]:
+    """Cut evenly spaced lines at short lines, indents, list markers and changes of weight."""
+    measure = extent(chunk)
+    paragraphs = [[chunk[0]]]
+    for line, following in zip(chunk[1:], [*chunk[2:], None], strict=False):
+        current = paragraphs[-1]
+        if (
+            _starts_item(current, line)
+            or _changes_weight(current[-1], line)
+            or _ends_short(current[-1], line, measure, frame, body)
+            or _changes_indent(current, line, following)
+        ):
+            paragraphs.append([line])
+        else:
+            current.append(line)
+    return paragraphs
+
+
+def _starts_item(current: list[Piece], line: Piece) -> bool:
+    """A number or a dash can also fall at the start of a line in the middle of a sentence."""
+    marker = leading_marker(line.text)
+    if marker is None:
+        return False
+    in_list = leading_marker(current[0].text) is not None and line.left < current[0].left + line.em
+    return marker in BULLETS or in_list or current[-1].text.endswith(_SENTENCE_ENDS)
+
+
+def _changes_weight(above: Piece, below: Piece) -> bool:
+    return not reads_on(above, below) and abs(share([above], "bold") - share([below], "bold")) > 0.85
+
+
+def _ends_short(above: Piece, below: Piece, measure: Frame, frame: Frame, body: BodyText) -> bool:
+    """Whether the next word would have fitted on the line, so that the break was the author's."""
+    aligned = abs(above.left - below.left) < 0.5 * above.em
+    centered = abs(above.center - below.center) < 0.5 * above.em and not aligned
+    if above.em > LARGER * body.em and centered:  # titles are broken by eye
+        return False
+    flush_right = abs(above.right - below.right) < 0.5 * above.em
+    room = measure.width - above.width if centered or (flush_right and not aligned) else measure.right - above.right
+    x0, _, x1, _ = below.line.words[0].box
+    next_word = x1 - x0 if len(below.line.words) > 1 or below.text.isascii() else below.em  # CJK breaks anywhere
+    if reads_on(above, below) and not above.text.endswith(_SENTENCE_ENDS):
+        return room > next_word + max(1.5 * above.em, 0.2 * measure.width)
+    if measure.width < 0.6 * frame.width and above.above is None and below.above is None:
+        room = frame.right - above.right  # the longest line of an address is not a full line
+    return room > next_word + above.em
+
+
+def _changes_indent(current: list[Piece], line: Piece, following: Piece | None) -> bool:
+    above = current[-1]
+    tolerance = 0.6 * line.em
+    shift = line.left - above.left
+    if abs(shift) < tolerance or abs(line.center - above.center) < tolerance / 2:
+        return False
+    if len(current) > 1:
+        flush_right = abs(current[-2].left - above.left) > tolerance and abs(line.right - above.right) < tolerance
+        return not flush_right and not (reads_on(above, line) and not above.text.endswith(_SENTENCE_ENDS) and shift < 0)
+    # The second line may hang, or stand left of an indented first line.
+    returns = following is not None and abs(following.left - above.left) < tolerance
+    return shift > 0 and returns and above.text.endswith(_SENTENCE_ENDS) and not leading_marker(above.text)
