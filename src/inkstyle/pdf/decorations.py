@@ -52,6 +52,17 @@ def mark_decorations(lines: list[TextLine], horizontal: list[Rule], vertical: li
         character.unknown |= {f"double_{kind}"} if (character, kind) in found else {kind, f"double_{kind}"}
 
 
+def mark_waves(lines: list[TextLine], waves: list[Character]) -> None:
+    """Underline the characters above TeX's wavy line, which is a row of glyphs and marks insertions in latexdiff."""
+    for line in lines if waves else []:
+        characters = line.characters
+        em = max(character.em for character in characters)
+        below = [wave for wave in waves if 0 < wave.box[3] - line.baseline < 0.6 * em]
+        for character in characters:
+            if any(abs(wave.middle - character.middle) < 0.75 * (wave.end - wave.start) for wave in below):
+                character.underlines = max(character.underlines, 1)
+
+
 def _text_along(
     lines: list[TextLine], rules: list[Rule]
 ) -> dict[tuple[int, _Kind], tuple[list[Character], float, float]]:
@@ -105,9 +116,12 @@ def _judge(
         if follows_words:
             return True
         return None if overhang < _ONE_TAB or inked > 0.5 else False
-    if not follows_words or widest_gap > _ONE_SPACE:
+    if not follows_words:
         return False
-    if overhang < _FLUSH:
+    word_by_word = rule.pieces >= 3 and inked > 0.6  # as TeX draws an underline that may break across lines
+    if widest_gap > _ONE_SPACE and not word_by_word:
+        return False
+    if overhang < _FLUSH or word_by_word:
         return True if depth < _TEX_DEPTH else None
     return None if depth < _TEX_DEPTH else False
 

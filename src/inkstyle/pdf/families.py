@@ -12,14 +12,15 @@ _FAMILIES: dict[FontClass, str] = {
         Bookman Old Style, URW Bookman, Garamond, Adobe Garamond, EB Garamond, Linux Libertine, DejaVu Serif, Charter,
         XCharter, Minion, Baskerville, Libre Baskerville, Caslon, Adobe Caslon, Bodoni, Didot, Constantia, Utopia,
         Sabon, Bembo, Melior, Merriweather, Lora, Playfair Display, STIX, STIX Two Text, PT Serif, IBM Plex Serif,
-        Rockwell, American Typewriter, Lucida Bright, Sylfaen, SimSun, NSimSun, FangSong, MingLiU, PMingLiU""",
+        Rockwell, American Typewriter, Lucida Bright, Sylfaen, SimSun, NSimSun, FangSong, MingLiU, PMingLiU,
+        KoPub Batang, Noto Serif CJK""",
     "sans": """
         Arial, Arial Narrow, Arial Black, Arial Rounded, Arial Unicode MS, Helvetica, Helvetica Neue, Arimo, FreeSans,
         TeX Gyre Heros, TeX Gyre Adventor, Calibri, Carlito, Candara, Corbel, Aptos, Segoe UI, Verdana, Tahoma,
         Trebuchet MS, Roboto, Lato, Montserrat, Raleway, Inter, Poppins, Barlow, Nunito, Ubuntu, Oswald, Myriad,
         Frutiger, Univers, Futura, Avenir, Avenir Next, Gotham, Optima, Proxima Nova, Lucida Grande, Linux Biolinum,
         DejaVu Sans, PT Sans, IBM Plex Sans, Meta Plus, TT Hoves, Tajawal, Zapf Humanist 601, SimHei, Microsoft YaHei,
-        Meiryo, DengXian, Shin Go""",
+        Meiryo, DengXian, Shin Go, KoPub Dotum, Noto Sans CJK""",
     "mono": """
         Courier, Courier New, Courier Prime, Cousine, Consolas, Menlo, Monaco, Inconsolata, Lucida Console, FreeMono,
         TeX Gyre Cursor, DejaVu Sans Mono, IBM Plex Mono, JetBrains Mono, Source Code, Fira Code, Letter Gothic""",

@@ -17,6 +17,8 @@ class Face:
     unknown: frozenset[str] = frozenset()
     pictorial: bool = False
     """The font draws symbols where its codes say letters."""
+    wave: bool = False
+    """The font is the one from which TeX takes its wavy underline."""
 
 
 ANONYMOUS = Face(unknown=frozenset({"font", "font_class", "bold", "italic", "small_caps"}))
@@ -61,6 +63,8 @@ _ROMAN_FAMILY = re.compile(r"^(?:Times[-_ ]?New|Nimbus)[-_ ]?Roman|^Bookman[-_ ]
 def parse_font_name(name: str) -> Face | None:
     """The face that a PostScript or Windows font name stands for; None for a name that a program made up."""
     name = _SUBSET_PREFIX.sub("", name).lstrip("*@")
+    if name.upper() == "LASY6":
+        return Face(unknown=ANONYMOUS.unknown, wave=True)
     if _PICTORIAL.search(name):
         return Face(unknown=ANONYMOUS.unknown, pictorial=True)
     if _MATH_ITALIC.search(name) and not usual_spelling(name) and not name.lower().endswith("demi"):
@@ -114,6 +118,7 @@ def _split(name: str) -> tuple[list[str], list[str]]:
     """The words of the family, and those that follow it."""
     if match := _ROMAN_FAMILY.match(name):
         return _WORD.findall(match[0]), _WORD.findall(name[match.end() :])
+    name = re.sub(r"(?<=CJK)[a-z]{2}", "", name)  # the region
     words: list[str] = _WORD.findall(name)
     # One hyphen or comma ends the family, unless it stands for a space, as in MS-Mincho.
     head = _WORD.findall(re.split(r"[-,+]", name)[0])

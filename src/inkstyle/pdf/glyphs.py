@@ -7,7 +7,7 @@ import pypdfium2 as pdfium
 from inkstyle.document import Style
 from inkstyle.pdf.backdrop import Backdrop
 from inkstyle.pdf.characters import Character, Rgb, read_characters
-from inkstyle.pdf.decorations import mark_decorations
+from inkstyle.pdf.decorations import mark_decorations, mark_waves
 from inkstyle.pdf.families import class_of
 from inkstyle.pdf.lines import find_lines
 from inkstyle.pdf.objects import page_objects
@@ -36,11 +36,13 @@ def read_glyphs(page: pdfium.PdfPage) -> list[list[list[Glyph]]]:
     if not characters:
         return []
     backdrop = Backdrop(page, objects)
-    lines = find_lines(backdrop.keep_visible(characters))
+    visible = backdrop.keep_visible(characters)
+    lines = find_lines([character for character in visible if not character.pen.face.wave])
     for line in lines:
         mark_scripts(line)
         mark_small_caps(line)
     mark_decorations(lines, *read_rules(page, objects), backdrop)
+    mark_waves(lines, [character for character in visible if character.pen.face.wave])
 
     # Building a style costs more than reading a character, and a page has few.
     styles: dict[tuple[object, ...], tuple[Style, frozenset[str]]] = {}

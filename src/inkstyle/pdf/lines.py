@@ -52,6 +52,8 @@ def find_lines(characters: list[Character]) -> list[TextLine]:
     stretches = _join(_stretches(_compose_accents(characters)))
     stretches.sort(key=lambda stretch: min(character.order for character in stretch.characters))
     rows = [_drop_repeats(sorted(stretch.characters, key=lambda c: c.start)) for stretch in stretches]
+    for row in rows:
+        _doubt_collisions(row)
     return [TextLine(_split_words(row), _baseline(row)) for row in rows]
 
 
@@ -151,6 +153,16 @@ def _drop_repeats(row: list[Character]) -> list[Character]:
     return kept
 
 
+def _doubt_collisions(row: list[Character]) -> None:
+    """Letters on top of each other come from two texts, of which one may be covered."""
+    for before, after in pairwise(row):
+        if before.pen is after.pen or not (before.text.isalnum() and after.text.isalnum()):
+            continue
+        if before.box[0] < after.middle < before.box[2] - 0.1 * before.em and abs(before.y - after.y) < 0.3 * before.em:
+            before.unknown |= {"text"}
+            after.unknown |= {"text"}
+
+
 def _split_words(row: list[Character]) -> list[list[Character]]:
     gaps = []
     reach = row[0].end
@@ -171,10 +183,12 @@ def _split_words(row: list[Character]) -> list[list[Character]]:
 
 def _tracking(row: list[Character], gaps: list[float]) -> float:
     """The usual gap between the letters of a word, which is wide in a letter-spaced heading."""
+    # Without space characters to tell them apart, wide tracking is more likely a row of single letters.
+    widest = 0.5 if any(character.after_space for character in row[1:]) else 0.22
     inside = [
         gap
         for (before, after), gap in zip(pairwise(row), gaps, strict=True)
-        if before.text.isalpha() and after.text.isalpha() and not after.after_space and gap < 0.5
+        if before.text.isalpha() and after.text.isalpha() and not after.after_space and gap < widest
     ]
     return median(inside) if len(inside) >= 4 else 0.0
 

@@ -30,6 +30,7 @@ class Rule:
     start: float
     end: float
     thickness: float
+    pieces: int = 1
 
 
 def read_rules(page: pdfium.PdfPage, objects: list[PageObject]) -> tuple[list[Rule], list[Rule]]:
@@ -121,6 +122,7 @@ def _join(pieces: list[Rule]) -> list[Rule]:
         for piece in track[1:]:
             if piece.start - rules[-1].end <= _MAX_SEAM:
                 rules[-1].end = max(rules[-1].end, piece.end)
+                rules[-1].pieces += 1
             else:
                 rules.append(piece)
     return sorted(rules, key=lambda rule: rule.position)

@@ -7,8 +7,9 @@ from inkstyle.pdf.lines import TextLine
 
 # In ems of the text around.
 _MIN_RISE = 0.15
-_MIN_DROP = 0.07
+_MIN_DROP = 0.04
 _MAX_SCRIPT_SIZE = 0.9
+_ON_BASELINE = 0.04
 
 _RAISED_BY_DESIGN = frozenset("⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ⁿ₀₁₂₃₄₅₆₇₈₉ªº™®*∗")
 
@@ -16,11 +17,13 @@ _RAISED_BY_DESIGN = frozenset("⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ⁿ₀₁₂₃�
 def mark_scripts(line: TextLine) -> None:
     """Mark small characters off the baseline, and give them the size of the text that they belong to."""
     characters = line.characters
-    on_baseline = [character for character in characters if abs(character.y - line.baseline) < 0.05 * character.em]
+    on_baseline = [
+        character for character in characters if abs(character.y - line.baseline) < _ON_BASELINE * character.em
+    ]
     host = on_baseline[0] if on_baseline else characters[0]
     for character in characters:
         rise = line.baseline - character.y
-        if abs(rise) < 0.05 * character.em:
+        if abs(rise) < _ON_BASELINE * character.em:
             host = character
         elif not -_MIN_DROP < rise / host.em < _MIN_RISE:
             if character.em < _MAX_SCRIPT_SIZE * host.em:
