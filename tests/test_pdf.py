@@ -155,8 +155,14 @@ def test_an_underline_marks_the_glyphs_above_it(rule: str) -> None:
 
 @pytest.mark.parametrize(
     "rule",
-    ["20 97 260 .5 re f", "20 98.5 260 .5 re f", ".5 w 49 98 44 11 re S", "1 g 50 98.5 42 .5 re f"],
-    ids=["heading rule", "form line", "link box", "white"],
+    [
+        "20 97 260 .5 re f",
+        "20 98.5 260 .5 re f",
+        ".5 w 49 98 44 11 re S",
+        "50 98 m 92 98 l 99 98 99 110 92 110 c 50 110 l 43 110 43 98 50 98 c S",
+        "1 g 50 98.5 42 .5 re f",
+    ],
+    ids=["heading rule", "form line", "link box", "rounded box", "white"],
 )
 def test_other_rules_are_not_underlines(rule: str) -> None:
     glyphs = glyphs_of(text("one two") + rule)
@@ -165,6 +171,11 @@ def test_other_rules_are_not_underlines(rule: str) -> None:
 
 def test_a_rule_that_runs_on_a_little_is_in_doubt() -> None:
     assert {"underline" in glyph.unknown for glyph in glyphs_of(text("one two") + "50 98.5 65 .5 re f")} == {True}
+
+
+def test_the_bar_of_a_fraction_is_neither_underline_nor_strike() -> None:
+    content = text("x") + text("1", 58, 104, size=7) + text("2", 58, 96.5, size=7) + "58 102.3 4.2 .4 re f"
+    assert having("underline", content) == having("strike", content) == ""
 
 
 def test_double_rules() -> None:

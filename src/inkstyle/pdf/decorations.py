@@ -109,6 +109,9 @@ def _judge(
     if corners >= 2 or (corners and overhang > _FLUSH):
         return None if kind == "strike" and overhang < _FLUSH else False
 
+    if overhang < _ONE_SPACE and _may_be_fraction(rule, characters, depth):
+        return None
+
     follows_words = overhang < _ONE_SPACE and widest_gap < _ONE_TAB
     if kind == "strike":
         return True if overhang < _ONE_SPACE or (overhang < _ONE_TAB and inked > 0.5) else None
@@ -124,6 +127,14 @@ def _judge(
     if overhang < _FLUSH or word_by_word:
         return True if depth < _TEX_DEPTH else None
     return None if depth < _TEX_DEPTH else False
+
+
+def _may_be_fraction(rule: Rule, characters: list[Character], depth: float) -> bool:
+    """A fraction's bar follows its numerator as closely as an underline would."""
+    if all(character.script != "normal" for character in characters):
+        return True
+    in_formula = any(character.pen.face.math for character in characters)
+    return in_formula and rule.pieces == 1 and depth > _WORD_PROCESSOR_DEPTH
 
 
 def _corners(rule: Rule, vertical: list[Rule], em: float) -> int:

@@ -17,6 +17,7 @@ class Face:
     unknown: frozenset[str] = frozenset()
     pictorial: bool = False
     """The font draws symbols where its codes say letters."""
+    math: bool = False
     wave: bool = False
     """The font is the one from which TeX takes its wavy underline."""
 
@@ -68,9 +69,9 @@ def parse_font_name(name: str) -> Face | None:
     if _PICTORIAL.search(name):
         return Face(unknown=ANONYMOUS.unknown, pictorial=True)
     if _MATH_ITALIC.search(name) and not usual_spelling(name) and not name.lower().endswith("demi"):
-        return Face(italic=True, unknown=ANONYMOUS.unknown)
+        return Face(italic=True, unknown=ANONYMOUS.unknown, math=True)
     if _SYMBOLS.search(name):
-        return ANONYMOUS
+        return Face(unknown=ANONYMOUS.unknown, math=True)
     if face := _tex_face(name):
         return face
     if _MADE_UP_NAME.match(name) and not usual_spelling(name):

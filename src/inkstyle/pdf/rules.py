@@ -63,11 +63,11 @@ def _path_rects(path: PageObject) -> Iterator[Rect]:
             yield min(xs) - half, min(ys) - half, max(xs) + half, max(ys) + half
         elif stroke.value and 0 < max(ys) - min(ys) < 1 and len(points) > 2:  # too flat to show as a box
             yield min(xs), min(ys) - half, max(xs), max(ys) + half
-        elif stroke.value:
-            for (x0, y0, _), (x1, y1, straight) in pairwise(points):
-                if straight and abs(y1 - y0) <= min(_MAX_SLOPE, abs(x1 - x0)):
+        elif stroke.value and all(straight for _, _, straight in points[1:]):  # a rounded box has no rules
+            for (x0, y0, _), (x1, y1, _) in pairwise(points):
+                if abs(y1 - y0) <= min(_MAX_SLOPE, abs(x1 - x0)):
                     yield min(x0, x1), y0 - half, max(x0, x1), y0 + half
-                elif straight and abs(x1 - x0) <= _MAX_SLOPE:
+                elif abs(x1 - x0) <= _MAX_SLOPE:
                     yield x0 - half, min(y0, y1), x0 + half, max(y0, y1)
 
 
