@@ -1,0 +1,96 @@
+"""Opening a PDF and rendering its pages."""
+
+import os
+import threading
+from contextlib import closing
+from pathlib import Path
+
+import numpy as np
+import pypdfium2 as pdfium
+from numpy.typing import NDArray
+from pypdfium2 import raw
+
+from inkstyle.errors import InputError
+from inkstyle.pages.limits import check_pages, check_pixels
+from inkstyle.pages.page_image import PageImage
+from inkstyle.pages.pdf_scale import choose_scale, find_scan
+from inkstyle.pages.source import File, naming, open_binary
+
+PDFIUM_LOCK = threading.RLock()
+"""PDFium is not thread-safe, even between documents. Hold this for every call into it, closing included."""
+
+HEAD_BYTES = 1024  # viewers accept this much in front of the header
+TAIL_BYTES = 2**20
+INSET = 0.02  # pixels; PDFium rounds an image's edges outwards, float errors included
+CAUSES = {
+    raw.FPDF_ERR_PASSWORD: "the PDF is encrypted and needs a password",
+    raw.FPDF_ERR_SECURITY: "the PDF is encrypted by a method that is not supported",
+}
+
+
+def is_pdf(file: File) -> bool:
+    with open_binary(file) as stream:
+        return b"%PDF-" in stream.read(HEAD_BYTES)
+
+
+def open_pdf(file: File) -> pdfium.PdfDocument:
+    """Open a path or bytes, or raise an InputError. Use as `with PDFIUM_LOCK, open_pdf(file) as pdf:`."""
+    with naming(file), PDFIUM_LOCK:
+        if not is_pdf(file):
+            raise InputError("the file is not a PDF")
+        if _is_truncated(file):
+            raise InputError("the PDF is corrupt or truncated")
+        try:
+            pdf = pdfium.PdfDocument(file if isinstance(file, bytes) else Path(file).absolute())
+        except pdfium.PdfiumError as error:
+            raise InputError(CAUSES.get(error.err_code, "the PDF is corrupt or has no pages")) from error
+        try:
+            check_pages(len(pdf))
+        except InputError:
+            pdf.close()
+            raise
+        return pdf
+
+
+class PdfPages:
+    """An open PDF. The lock is held only during each call."""
+
+    def __init__(self, file: File) -> None:
+        with PDFIUM_LOCK:
+            self._pdf = open_pdf(file)
+            self.count = len(self._pdf)
+
+    def load(self, number: int, dpi: float | None) -> PageImage:
+        try:
+            with PDFIUM_LOCK, closing(self._pdf[number - 1]) as page:
+                scan = find_scan(page)
+                scale = choose_scale(page, scan, dpi)
+                pixels = _render(page, scale.width, scale.height)
+                if scan and pixels.min() == pixels.max():  # PDFium draws nothing for an image that it cannot decode
+                    scan.image.get_bitmap().close()
+        except pdfium.PdfiumError as error:
+            raise InputError(f"the page is corrupt ({error})") from error
+        return PageImage(number, pixels, scale.dpi)
+
+    def close(self) -> None:
+        with PDFIUM_LOCK:
+            self._pdf.close()
+
+
+def _is_truncated(file: File) -> bool:
+    """PDFium opens some files that were cut short, and then shows blank pages for what is missing."""
+    with open_binary(file) as stream:
+        stream.seek(max(0, stream.seek(0, os.SEEK_END) - TAIL_BYTES))
+        tail = stream.read()
+    return max(tail.rfind(b"startxref"), tail.rfind(b"%%EOF")) <= tail.rfind(b" 0 obj")
+
+
+def _render(page: pdfium.PdfPage, width: int, height: int) -> NDArray[np.uint8]:
+    """Not `page.render`: it rounds sizes up, and one pixel too many resamples, and so blurs, a whole scan."""
+    check_pixels(width, height)
+    across, down = (width - 2 * INSET) / page.get_width(), (height - 2 * INSET) / page.get_height()
+    matrix, clip = raw.FS_MATRIX(across, 0, 0, down, INSET, INSET), raw.FS_RECTF(0, 0, width, height)
+    with closing(pdfium.PdfBitmap.new_native(width, height, raw.FPDFBitmap_BGR, rev_byteorder=True)) as bitmap:
+        bitmap.fill_rect((255, 255, 255, 255), 0, 0, width, height)
+        raw.FPDF_RenderPageBitmapWithMatrix(bitmap, page, matrix, clip, raw.FPDF_ANNOT | raw.FPDF_REVERSE_BYTE_ORDER)
+        return np.array(bitmap.to_numpy(), np.uint8)
