@@ -91,7 +91,7 @@ class Flow:
         return words
 
     def _word(self, word: Word) -> list[Span]:
-        return [Span(text, self._palette[part.style]) for part in word.runs or [word] if (text := printable(part.text))]
+        return [Span(text, self._palette[part.style]) for part in word.parts if (text := printable(part.text))]
 
     def _join(self, words: list[list[Span]]) -> list[Span]:
         spans: list[Span] = []

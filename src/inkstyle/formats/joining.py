@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from enum import Enum, auto
+from itertools import pairwise
 
 _HYPHENS = "-\u2010"
 _SOFT_HYPHENS = "\u00ad¬"  # OCR of old print writes the second for a hyphen at the end of a line
@@ -23,6 +24,7 @@ class Joiner:
 
     def __init__(self, words: Iterable[str]) -> None:
         self._spellings = set(_WORD.findall(" ".join(words).casefold()))
+        self._spellings |= {"-".join(pair) for word in self._spellings for pair in pairwise(word.split("-"))}
 
     def joint(self, end: str, start: str) -> Joint:
         if len(end) > 1 and end[-1] in _SOFT_HYPHENS:

@@ -17,7 +17,7 @@ class Palette:
     def __init__(self, words: Iterable[Word]) -> None:
         letters: Counter[Style] = Counter()
         for word in words:
-            for part in word.runs or [word]:
+            for part in word.parts:
                 letters[part.style] += len(part.text)
         sizes = _settle(letters, _half_points, lambda one, other: abs(one - other) < 0.05 * max(one, other))
         inks = _settle(letters, _ink, lambda one, other: _distance(one, other) < 40)

@@ -3,7 +3,7 @@
 from typing import Literal
 
 from inkstyle.document import Block
-from inkstyle.layout.geometry import Frame, Piece, extent
+from inkstyle.layout.geometry import Frame, Piece, even, extent
 from inkstyle.layout.headings import BodyText, is_heading
 from inkstyle.layout.lists import is_bullet, leading_marker
 from inkstyle.layout.paragraphs import Group
@@ -41,21 +41,17 @@ def spread_justification(blocks: list[Block]) -> None:
 
 def _alignment(pieces: list[Piece], frame: Frame) -> Literal["left", "center", "right", "justify"]:
     em = pieces[0].em
-
-    def even(edges: list[float]) -> bool:
-        return max(edges) - min(edges) < 0.5 * em
-
     text = extent(pieces)
     before, after = text.left - frame.left, frame.right - text.right
     lefts, rights = [piece.left for piece in pieces], [piece.right for piece in pieces]
-    if len(pieces) > 2 and even(lefts[1:]) and even(rights[:-1]):
+    if len(pieces) > 2 and even(lefts[1:], em) and even(rights[:-1], em):
         return "justify"
-    if len(pieces) > 1 and not even(lefts):
-        if even([piece.center for piece in pieces]):
+    if len(pieces) > 1 and not even(lefts, em):
+        if even([piece.center for piece in pieces], em):
             return "center"
-        if even(rights) and (len(pieces) > 2 or before > 4 * em):
+        if even(rights, em) and (len(pieces) > 2 or before > 4 * em):
             return "right"
-    if len(pieces) > 1 and not even(rights):
+    if len(pieces) > 1 and not even(rights, em):
         return "left"
     if before > 2 * em and after > em and abs(before - after) < max(2 * em, 0.05 * frame.width):
         return "center"

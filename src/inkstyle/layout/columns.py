@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
-from statistics import median
+from statistics import median_low
 
 from inkstyle.layout.geometry import Piece, typical_em
 from inkstyle.layout.lists import BULLETS
@@ -44,14 +44,18 @@ class _Side:
         self.flowing = len(flowing)
         self.flowing_share = _letters(flowing) / _letters(pieces)
         self.em = typical_em(pieces)
+        self.only_numbers = all(piece.text.isdigit() for piece in pieces)  # as line numbers in a margin are
         rows = group_rows(pieces)
         self.baselines = [row[0].baseline for row in rows]
-        self.starts = [row[0].baseline for row in rows if not any(map(_flows, row))]
-
-    @property
-    def dense(self) -> bool:
+        indented = {
+            piece.above for piece in pieces if piece.above and 0.5 < (piece.above.left - piece.left) / piece.em < 4
+        }
+        # Where a cell could start. An indented first line opens a paragraph instead.
+        self.starts = [row[0].baseline for row in rows if not any(map(_flows, row)) and row[0] not in indented]
         steps = [below - above for above, below in pairwise(self.baselines)]
-        return len(steps) >= 5 and median(steps) < 1.8 * self.em
+        usual = median_low(steps) if steps else 0.0
+        self.dense = len(steps) >= 7 and usual < 1.8 * self.em
+        self.after_gaps = [y for y, step in zip(self.baselines[1:], steps, strict=True) if step > usual + 0.2 * self.em]
 
 
 def find_sections(pieces: list[Piece]) -> list[Section]:
@@ -140,9 +144,13 @@ def _are_columns(left_pieces: list[Piece], right_pieces: list[Piece]) -> bool:
     shared_starts = _count_level(left.starts, right.starts, tolerance)
     prose, other = sorted((left, right), key=lambda side: side.flowing_share, reverse=True)
     if other.flowing_share >= 0.3 and prose.flowing + other.flowing >= 3:
-        return shared_starts < max(3, 0.6 * min(len(left.starts), len(right.starts)))
+        shared_gaps = _count_level(left.after_gaps, right.after_gaps, tolerance)
+        starts_agree = shared_starts >= max(3, 0.85 * min(len(left.starts), len(right.starts)))
+        gaps_agree = shared_gaps >= max(2, 0.7 * max(len(left.after_gaps), len(right.after_gaps)))
+        return not (gaps_agree or (starts_agree and other.flowing_share < 0.75))  # long paragraphs agree by chance
     if prose.flowing >= 6 and prose.flowing_share >= 0.4 and len(other.baselines) >= 0.6 * len(prose.baselines):
-        return shared_starts < 0.5 * len(other.starts)
+        answered = shared_starts >= max(3, 0.7 * len(prose.starts))  # as in a questionnaire
+        return shared_starts < 0.5 * len(other.starts) and (other.only_numbers or not answered)
     shared_rows = _count_level(left.baselines, right.baselines, tolerance)
     return left.dense and right.dense and shared_rows < 0.45 * min(len(left.baselines), len(right.baselines))
 
@@ -162,7 +170,7 @@ def _part(pieces: list[Piece], gutter: float) -> tuple[list[Piece], list[Piece]]
 
 
 def _flows(piece: Piece) -> bool:
-    return piece.above is not None or piece.text.startswith(tuple(BULLETS))
+    return piece.above is not None or (piece.text.startswith(tuple(BULLETS)) and piece.width > 5 * piece.em)
 
 
 def _letters(pieces: list[Piece]) -> int:

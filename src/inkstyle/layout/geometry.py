@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from statistics import median
 from typing import NamedTuple
@@ -82,7 +82,7 @@ def straighten(lines: list[Line], width: int, height: int, dpi: float) -> list[P
         last = max((word.box for word in line.words), key=lambda box: box[2])
         left = upright_x(first[0], (first[1] + first[3]) / 2)
         right = upright_x(last[2], (last[1] + last[3]) / 2)
-        feet = line.baseline or [_foot(word, em, abs(sin)) for word in line.words]
+        feet: Sequence[tuple[float, float]] = line.baseline or [_foot(word, em, abs(sin)) for word in line.words]
         baseline = median(upright_y(x, y) for x, y in feet)
         pieces.append(Piece(line, line.text, left, right, baseline, em, turned=abs(angle) >= MAX_SKEW))
     return pieces
@@ -90,6 +90,11 @@ def straighten(lines: list[Line], width: int, height: int, dpi: float) -> list[P
 
 def extent(pieces: list[Piece]) -> Frame:
     return Frame(min(piece.left for piece in pieces), max(piece.right for piece in pieces))
+
+
+def even(edges: list[float], em: float) -> bool:
+    """Whether the edges of several lines line up."""
+    return max(edges) - min(edges) < 0.5 * em
 
 
 def text_frame(pieces: list[Piece], page_width: float) -> Frame:

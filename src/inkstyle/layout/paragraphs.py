@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from itertools import groupby, pairwise
 
-from inkstyle.layout.geometry import Frame, Piece, extent
+from inkstyle.layout.geometry import Frame, Piece, even, extent
 from inkstyle.layout.headings import LARGER, BodyText, share
 from inkstyle.layout.lists import BULLETS, leading_marker
 from inkstyle.layout.rows import LEADER, Row, column_rows, overlap, reads_on
@@ -12,6 +12,7 @@ Group = list[list[Piece]]
 """The cells of a block, each with its lines. Only a row has more than one cell."""
 
 _SENTENCE_ENDS = tuple(".!?:;。！？：")
+_CHOICES = tuple(BULLETS + "☐☑☒❏❑")
 
 
 def group_paragraphs(pieces: list[Piece], frame: Frame, body: BodyText) -> list[Group]:
@@ -42,7 +43,8 @@ def _extend_cells(cells: Group, row: Row, body: BodyText) -> bool:
         if intrudes or not overlap(above, piece) or not _close(above, piece, body) or LEADER.search(above.text[-12:]):
             return False
     if places[0] == 0:  # a new row has something in its first cell too, so only the wording can tell
-        wrapped = reads_on(*pairs[0]) and (len(row) < len(cells) or all(reads_on(*pair) for pair in pairs))
+        others_go_on = all(reads_on(above, piece) or piece.text.startswith(_CHOICES) for above, piece in pairs[1:])
+        wrapped = reads_on(*pairs[0]) and (len(row) < len(cells) or others_go_on)
     else:
         wrapped = any(reads_on(above, piece) or len(above.line.words) >= 4 for above, piece in pairs)
     if wrapped:
@@ -109,7 +111,8 @@ def _ends_short(above: Piece, below: Piece, measure: Frame, frame: Frame, body: 
     if above.em > LARGER * body.em and centered:  # titles are broken by eye
         return False
     flush_right = abs(above.right - below.right) < 0.5 * above.em
-    room = measure.width - above.width if centered or (flush_right and not aligned) else measure.right - above.right
+    ragged_left = (centered or (flush_right and not aligned)) and above.left - measure.left > 3 * above.em
+    room = measure.width - above.width if ragged_left else measure.right - above.right
     x0, _, x1, _ = below.line.words[0].box
     next_word = x1 - x0 if len(below.line.words) > 1 or below.text.isascii() else below.em  # CJK breaks anywhere
     if reads_on(above, below) and not above.text.endswith(_SENTENCE_ENDS):
@@ -123,11 +126,16 @@ def _changes_indent(current: list[Piece], line: Piece, following: Piece | None) 
     above = current[-1]
     tolerance = 0.6 * line.em
     shift = line.left - above.left
-    if abs(shift) < tolerance or abs(line.center - above.center) < tolerance / 2:
+    if abs(shift) < tolerance:
         return False
-    if len(current) > 1:
-        flush_right = abs(current[-2].left - above.left) > tolerance and abs(line.right - above.right) < tolerance
-        return not flush_right and not (reads_on(above, line) and not above.text.endswith(_SENTENCE_ENDS) and shift < 0)
-    # The second line may hang, or stand left of an indented first line.
+    ended = above.text.endswith(_SENTENCE_ENDS)
     returns = following is not None and abs(following.left - above.left) < tolerance
-    return shift > 0 and returns and above.text.endswith(_SENTENCE_ENDS) and not leading_marker(above.text)
+    if shift > 0 and returns and ended and not leading_marker(above.text):
+        return True
+    if len(current) == 1:  # the second line may hang, or stand left of an indented first line
+        return False
+    if len(current) == 2 or abs(current[-2].left - above.left) > tolerance:  # the left edge may be the ragged one
+        recent = (*current[-2:], line)
+        if even([piece.center for piece in recent], line.em) or even([piece.right for piece in recent], line.em):
+            return False
+    return ended or shift > 0 or not reads_on(above, line)

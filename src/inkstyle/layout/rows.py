@@ -84,7 +84,8 @@ def overlap(one: Piece, other: Piece) -> bool:
 
 def _justified(above: Piece, below: Piece) -> bool:
     edges = max(abs(above.left - below.left), abs(above.right - below.right))
-    return edges < 0.2 * below.em and len(above.line.words) >= 5 and above.text[:4] != below.text[:4]
+    wordy = below.width > 12 * below.em and sum(word.text.isalpha() for word in below.line.words) >= 4
+    return edges < 0.2 * below.em and wordy and above.line.words[0].text != below.line.words[0].text
 
 
 def _meets(gap: tuple[float, float], others: list[tuple[float, float]]) -> bool:

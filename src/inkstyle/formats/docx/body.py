@@ -36,6 +36,8 @@ class Body:
         for index, column in enumerate(columns):
             if index:
                 yield _spacer(w("r", w("br", type="column")))
+            elif len(columns) > 1:
+                yield _spacer()  # LibreOffice ignores the space before a section's first paragraph
             yield from map(self._paragraph, column.paragraphs)
 
     def _paragraph(self, paragraph: Paragraph) -> Element:
@@ -43,7 +45,8 @@ class Body:
         inherited = self._styles.inherited_by(block)
         left, first_line = paragraph.left, paragraph.first_line
         number = self._numbering.reference(passage.plain_marker, block.level or 1) if passage.plain_marker else None
-        runs, tabs = _runs(passage.spans, inherited), []
+        runs = _runs(passage.spans, inherited)
+        tabs: list[Element] = []
         if len(passage.cells) > 1:
             runs, tabs = self._row(paragraph, inherited)
             if _only_last_cell_wraps(paragraph):
