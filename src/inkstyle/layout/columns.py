@@ -50,8 +50,8 @@ class _Side:
         indented = {
             piece.above for piece in pieces if piece.above and 0.5 < (piece.above.left - piece.left) / piece.em < 4
         }
-        # Where a cell could start. An indented first line opens a paragraph instead.
-        self.starts = [row[0].baseline for row in rows if not any(map(_flows, row)) and row[0] not in indented]
+        self.indents_paragraphs = len(indented) >= 2
+        self.starts = [row[0].baseline for row in rows if not any(map(_flows, row))]
         steps = [below - above for above, below in pairwise(self.baselines)]
         usual = median_low(steps) if steps else 0.0
         self.dense = len(steps) >= 7 and usual < 1.8 * self.em
@@ -147,7 +147,8 @@ def _are_columns(left_pieces: list[Piece], right_pieces: list[Piece]) -> bool:
         shared_gaps = _count_level(left.after_gaps, right.after_gaps, tolerance)
         starts_agree = shared_starts >= max(3, 0.85 * min(len(left.starts), len(right.starts)))
         gaps_agree = shared_gaps >= max(2, 0.7 * max(len(left.after_gaps), len(right.after_gaps)))
-        return not (gaps_agree or (starts_agree and other.flowing_share < 0.75))  # long paragraphs agree by chance
+        by_chance = other.flowing_share >= 0.75 or (left.indents_paragraphs and right.indents_paragraphs)
+        return not (gaps_agree or (starts_agree and not by_chance))
     if prose.flowing >= 6 and prose.flowing_share >= 0.4 and len(other.baselines) >= 0.6 * len(prose.baselines):
         answered = shared_starts >= max(3, 0.7 * len(prose.starts))  # as in a questionnaire
         return shared_starts < 0.5 * len(other.starts) and (other.only_numbers or not answered)
