@@ -5,11 +5,12 @@ import subprocess
 import tarfile
 import tempfile
 import tomllib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from inkstyle.errors import SetupError
+from inkstyle.training.progress import tracked
 
 FONT_SUFFIXES = (".ttf", ".otf", ".ttc", ".woff2")
 _PACKAGES = Path(__file__).with_name("font_packages.toml")
@@ -44,8 +45,8 @@ def _fontsource(package: str, scratch: Path) -> None:
 _CLIENTS: dict[str, Callable[[str, Path], None]] = {"debian": _debian, "conda": _conda, "fontsource": _fontsource}
 
 
-def fetch_fonts(folder: Path) -> Iterator[tuple[str, str | None]]:
-    """Fill `folder/<registry>/<package>/`, and yield each package with its error, if any.
+def fetch_fonts(folder: Path) -> dict[str, str]:
+    """Fill `folder/<registry>/<package>/`, and return the packages that failed, each with the cause.
 
     Packages that are already there are left alone, so a second call retries only the failed ones.
     """
@@ -72,4 +73,5 @@ def fetch_fonts(folder: Path) -> Iterator[tuple[str, str | None]]:
     listed = tomllib.loads(_PACKAGES.read_text(encoding="utf-8"))
     jobs = [(registry, package) for registry, packages in listed.items() for package in packages.split()]
     with ThreadPoolExecutor(4) as pool:
-        yield from pool.map(lambda job: fetch(*job), jobs)
+        results = tracked(pool.map(lambda job: fetch(*job), jobs), "Fetching fonts", len(jobs))
+        return {package: cause for package, cause in results if cause}

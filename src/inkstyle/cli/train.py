@@ -1,0 +1,100 @@
+"""`inkstyle train`: everything that needs the `train` extra."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from inkstyle.errors import SetupError
+
+app = typer.Typer(no_args_is_help=True, help="Make training data, and train and export a model.")
+
+RecipePath = Annotated[Path, typer.Argument(metavar="RECIPE", help="A TOML file, such as recipes/compact.toml.")]
+
+
+@contextmanager
+def _extra() -> Iterator[None]:
+    try:
+        yield
+    except ModuleNotFoundError as error:
+        raise SetupError(f"{error.name} is missing: install Inkstyle with its `train` extra") from error
+
+
+@app.command()
+def fonts(recipe: RecipePath) -> None:
+    """Download the training fonts and word lists, and index them. Uses apt-get, npm and micromamba."""
+    with _extra():
+        from inkstyle.training.recipe import load_recipe
+        from inkstyle.training.synth.faces import index_fonts
+        from inkstyle.training.synth.fetch import fetch_fonts
+        from inkstyle.training.synth.text import save_word_lists
+
+        folder = load_recipe(recipe).fonts
+        failures = fetch_fonts(folder)
+        save_word_lists(folder)
+        typer.echo(f"{folder}: {len(index_fonts(folder))} families", err=True)
+    if failures:
+        package, cause = next(iter(failures.items()))
+        raise SetupError(f"{len(failures)} packages were not fetched; the first is {package}: {cause}")
+
+
+@app.command()
+def synth(
+    recipe: RecipePath,
+    pools: Annotated[list[str] | None, typer.Argument(help="Which of the recipe's pools. Default: all.")] = None,
+    jobs: Annotated[int | None, typer.Option(min=1, help="Processes. Default: one a core.")] = None,
+) -> None:
+    """Make the pools of strips: synthetic pages, printed PDFs and real scans."""
+    with _extra():
+        from inkstyle.pool import usable_cores
+        from inkstyle.training.build_pools import build_pool
+        from inkstyle.training.recipe import load_recipe
+
+        loaded = load_recipe(recipe)
+        for name in pools or loaded.pools:
+            typer.echo(build_pool(loaded, name, jobs or usable_cores()), err=True)
+
+
+@app.command()
+def pretrain(recipe: RecipePath) -> None:
+    """Pre-train the encoder without labels. Resumes from its checkpoint."""
+    with _extra():
+        from inkstyle.training.recipe import load_recipe
+        from inkstyle.training.taco import pretrain
+
+        pretrain.pretrain(load_recipe(recipe))
+
+
+@app.command()
+def finetune(recipe: RecipePath) -> None:
+    """Train the line model's heads, and its encoder unless the recipe says `linear`. Resumes from its checkpoint."""
+    with _extra():
+        from inkstyle.training.recipe import load_recipe
+        from inkstyle.training.taco import finetune
+
+        finetune.finetune(load_recipe(recipe))
+
+
+@app.command()
+def context(recipe: RecipePath) -> None:
+    """Train the page context on the fine-tuned model's words. Resumes from its checkpoint."""
+    with _extra():
+        from inkstyle.training.context.stage import train_context
+        from inkstyle.training.recipe import load_recipe
+
+        train_context(load_recipe(recipe))
+
+
+@app.command()
+def export(
+    recipe: RecipePath,
+    output: Annotated[Path, typer.Option("--output", "-o", help="The folder to write, for `inkstyle read --model`.")],
+) -> None:
+    """Write the trained model as ONNX and safetensors files."""
+    with _extra():
+        from inkstyle.training.export import export_model
+        from inkstyle.training.recipe import load_recipe
+
+        export_model(load_recipe(recipe), output)

@@ -1,0 +1,1 @@
+"""Finding lines, their geometry, and cutting strips."""

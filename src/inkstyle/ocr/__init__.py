@@ -1,0 +1,1 @@
+"""From strips to text."""

@@ -1,0 +1,26 @@
+"""What the network says about each column, in the order of its outputs."""
+
+FLAGS = (
+    "bold",
+    "italic",
+    "underline",
+    "strike",
+    "double_underline",
+    "double_strike",
+    "super",
+    "sub",
+    "small_caps",
+    "handwritten",
+)
+
+MEASURES = ("log_em", "baseline", "shear", "log_strength")
+"""How the text differs from what the strip assumed: the log of the ratio of sizes; the baseline's drop, in strip
+ems; the lean that is the camera's and not the font's; and the log of the ink's contrast before blur thinned it."""
+
+FLAG_PART = slice(0, len(FLAGS))
+MEASURE_PART = slice(len(FLAGS), len(FLAGS) + len(MEASURES))
+OUTPUT = {name: index for index, name in enumerate(FLAGS + MEASURES)}
+"""Where each lies in a column. The font embedding follows them, and then the encoder's features."""
+
+PLACES = ("left", "right", "y", "log_scale", "line")
+"""What the page context knows of where a word is: page pixels, page pixels for each strip pixel, its line's number."""

@@ -1,0 +1,39 @@
+"""A model's folder: the line network, the page context and the font catalogue."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from inkstyle.errors import SetupError
+from inkstyle.fonts.catalogue import Catalogue
+from inkstyle.lines.strips import Floats
+from inkstyle.runtime import Network
+
+MODEL_FORMAT = "1"
+LINE_FILE, CONTEXT_FILE, FONTS_FILE = "line.onnx", "context.onnx", "fonts.npz"
+_WORDS_AT_ONCE = 500  # attention is quadratic
+
+
+@dataclass(frozen=True)
+class Verdicts:
+    """What the page context concludes about each word. Flags and `size_is_right` are logits."""
+
+    flags: Floats
+    log_em: Floats
+    size_is_right: Floats
+    font: Floats
+
+
+class StyleModel:
+    def __init__(self, folder: Path) -> None:
+        self.line, self._context = Network(folder / LINE_FILE), Network(folder / CONTEXT_FILE)
+        if (found := self.line.metadata.get("inkstyle_format")) != MODEL_FORMAT:
+            raise SetupError(f"{folder}: the model's format is {found}, but this Inkstyle reads format {MODEL_FORMAT}")
+        self.catalogue = Catalogue.load(folder / FONTS_FILE)
+
+    def judge(self, words: Floats, places: Floats) -> Verdicts:
+        """Run the page context on each word's mean column and its `PLACES`."""
+        groups = np.array_split(np.arange(len(words)), -(-len(words) // _WORDS_AT_ONCE))
+        parts = [self._context(words[None, rows], places[None, rows], np.ones((1, len(rows)), np.float32)) for rows in groups]
+        return Verdicts(*(np.concatenate(outputs, axis=1)[0] for outputs in zip(*parts, strict=True)))

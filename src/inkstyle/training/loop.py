@@ -1,0 +1,123 @@
+"""The one training loop: seeded batches, progress, checkpoints, and resuming."""
+
+import json
+import logging
+import sys
+import time
+import warnings
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+import lightning
+import numpy as np
+import torch
+from torch import Tensor
+from torch.utils.data import DataLoader, IterableDataset
+
+from inkstyle.errors import InputError
+from inkstyle.training.recipe import StageRecipe
+
+Batch = dict[str, Tensor]
+Sampler = Callable[[np.random.Generator], Batch]
+
+
+class Stage(lightning.LightningModule):
+    """A stage of training: its losses for a batch, and its figures on validation data."""
+
+    def losses(self, batch: Batch) -> dict[str, Tensor]:
+        """`loss` is minimised; the other entries are only shown."""
+        raise NotImplementedError
+
+    def figures(self) -> dict[str, float]:
+        raise NotImplementedError
+
+    def training_step(self, batch: Batch) -> dict[str, Tensor]:
+        return self.losses(batch)
+
+
+class _Batches(IterableDataset[Batch]):
+    """Each step's batch depends on the seed and the step alone, so a resumed run sees what it would have seen."""
+
+    def __init__(self, sample: Sampler, recipe: StageRecipe, first: int) -> None:
+        self.sample, self.recipe, self.first = sample, recipe, first
+
+    def __iter__(self) -> Iterator[Batch]:
+        worker = torch.utils.data.get_worker_info()
+        offset, stride = (worker.id, worker.num_workers) if worker else (0, 1)
+        for step in range(self.first + offset, self.recipe.steps, stride):
+            yield self.sample(np.random.default_rng([self.recipe.seed, step]))
+
+
+class _Keeper(lightning.Callback):
+    """Shows progress, and at intervals measures the model and saves it."""
+
+    def __init__(self, checkpoint: Path, recipe: StageRecipe, first: int) -> None:
+        self.checkpoint, self.recipe, self.first = checkpoint, recipe, first
+        self.recent: dict[str, list[float]] = defaultdict(list)
+        self.started = time.monotonic()
+
+    def on_train_batch_start(self, trainer: lightning.Trainer, *_: Any) -> None:
+        torch.manual_seed(self.recipe.seed << 32 | trainer.global_step)  # MAEM's masks
+
+    def on_train_batch_end(self, trainer: lightning.Trainer, stage: Any, outputs: Any, *_: Any) -> None:
+        step, steps = trainer.global_step, self.recipe.steps
+        for name, value in outputs.items():
+            self.recent[name].append(value.item())
+        due = step % self.recipe.checkpoint_every == 0 or step == steps
+        if not due and step % 200:
+            return
+        figures = {name: float(np.mean(values)) for name, values in self.recent.items()}
+        self.recent.clear()
+        if due:
+            partial = self.checkpoint.with_suffix(".partial")
+            trainer.save_checkpoint(partial)
+            partial.replace(self.checkpoint)
+            with torch.no_grad():
+                figures |= stage.eval().figures()
+            stage.train()
+        with self.checkpoint.with_name("figures.jsonl").open("a", encoding="utf-8") as log:
+            print(json.dumps({"step": step} | figures), file=log)
+        left = (time.monotonic() - self.started) / (step - self.first) * (steps - step) / 60
+        shown = "  ".join(f"{name} {value:.3f}" for name, value in figures.items())
+        print(f"step {step}/{steps}, {left:.0f} min left  {shown}", file=sys.stderr, flush=True)
+
+
+def load_checkpoint(path: Path) -> dict[str, Any]:
+    if not path.exists():
+        raise InputError(f"{path}: no checkpoint; run `inkstyle train {path.parent.name}` first")
+    checkpoint: dict[str, Any] = torch.load(path, map_location="cpu", weights_only=True)
+    return checkpoint
+
+
+def load_part(module: torch.nn.Module, path: Path, attribute: str) -> None:
+    """Give `module` the weights that one attribute of a stage has in a checkpoint."""
+    state, prefix = load_checkpoint(path)["state_dict"], f"{attribute}."
+    module.load_state_dict({name.removeprefix(prefix): state[name] for name in state if name.startswith(prefix)})
+
+
+def fit(stage: Stage, sample: Sampler, recipe: StageRecipe, checkpoint: Path) -> None:
+    """Train to the recipe's last step, from `checkpoint` if it exists, on a GPU if there is one."""
+    logging.getLogger("lightning.pytorch").setLevel(logging.ERROR)
+    checkpoint.parent.mkdir(parents=True, exist_ok=True)
+    first = load_checkpoint(checkpoint)["global_step"] if checkpoint.exists() else 0
+    if first >= recipe.steps:
+        print(f"{checkpoint}: all {recipe.steps} steps are done", file=sys.stderr)
+        return
+    trainer = lightning.Trainer(
+        accelerator="auto",
+        devices=1,
+        precision=recipe.precision,  # type: ignore[arg-type]
+        max_steps=recipe.steps,
+        callbacks=_Keeper(checkpoint, recipe, first),
+        logger=False,
+        enable_checkpointing=False,
+        enable_progress_bar=False,
+        enable_model_summary=False,
+    )
+    workers = min(torch.get_num_threads(), 12) if torch.cuda.is_available() else 0
+    batches = DataLoader(_Batches(sample, recipe, first), batch_size=None, num_workers=workers)
+    with warnings.catch_warnings():
+        warnings.filterwarnings("ignore", module="lightning")  # advice on workers and on resuming, both seen to
+        trainer.fit(stage, batches, ckpt_path=checkpoint if first else None)

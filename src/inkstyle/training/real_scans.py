@@ -1,0 +1,49 @@
+"""Real scans without labels, cut into lines and words for contrastive pre-training."""
+
+from functools import cached_property
+
+import numpy as np
+
+from inkstyle.lines.detect import LineDetector
+from inkstyle.lines.strips import BASELINE, HEIGHT, Strip, cut_strip, grey_levels, to_grey, to_ink
+from inkstyle.pages import open_pages
+from inkstyle.training.cutting import pack_lines
+from inkstyle.training.labels import CHARACTER, UNKNOWN, Rows
+from inkstyle.training.pool import PoolPage
+from inkstyle.training.recipe import PoolRecipe
+from inkstyle.training.sources import list_files
+
+_WORD_GAP = 5  # strip pixels
+
+
+def _words(strip: Strip) -> Rows:
+    """One unlabelled row for each run of ink between gaps."""
+    grey = to_grey(strip.pixels)
+    inked = np.flatnonzero(to_ink(grey[8:24], *grey_levels(grey)).max(0) > 0.5)
+    words = [run for run in np.split(inked, np.flatnonzero(np.diff(inked) > _WORD_GAP) + 1) if run.size]
+    rows = np.zeros(len(words), CHARACTER)
+    rows["box"] = np.reshape([(run[0], 0, run[-1] + 1, HEIGHT) for run in words], (-1, 4))
+    rows["code"] = rows["font"] = rows["flags"] = UNKNOWN
+    rows["baseline"], rows["starts_word"] = BASELINE, True
+    return rows
+
+
+class RealScans:
+    def __init__(self, recipe: PoolRecipe) -> None:
+        self.recipe = recipe
+        self.files = list_files(recipe, ".jpg", ".jpeg", ".png", ".tif", ".tiff", ".pdf")
+
+    def __len__(self) -> int:
+        return len(self.files)
+
+    @cached_property
+    def _detector(self) -> LineDetector:
+        return LineDetector()
+
+    def make(self, index: int, rng: np.random.Generator) -> list[PoolPage | None]:
+        made = []
+        for page in open_pages(self.files[index].read_bytes()):
+            pixels = page.pixels if self.recipe.color else to_grey(page.pixels)
+            strips = [cut_strip(pixels, course) for course in self._detector(page.pixels)]
+            made.append(pack_lines([(strip, rows, 0.0) for strip in strips if (rows := _words(strip)).size], []))
+        return made

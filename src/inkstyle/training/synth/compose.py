@@ -1,0 +1,188 @@
+"""Laying out a random piece of a page: paragraphs, headings, tables and forms, with what fools a model."""
+
+from dataclasses import dataclass
+from random import Random
+
+from inkstyle.training.labels import Sheet
+from inkstyle.training.synth.emphasis import Emphasis, hue, ink_for
+from inkstyle.training.synth.handwriting import Handwriting
+from inkstyle.training.synth.press import BLACK, WHITE, Look, Press, SetWord
+from inkstyle.training.synth.text import LANGUAGES, Vocabulary
+from inkstyle.training.synth.typefaces import TypeCase
+
+_EM = 44  # of the body text, in pixels; finer than nearly every device
+_BODY_SIZES = (7, 8, 8, 9, 9, 10, 10, 10, 10.5, 11, 11, 12, 12, 12, 14, 18)
+
+
+@dataclass(frozen=True)
+class Workshop:
+    """What pages are made from."""
+
+    type_case: TypeCase
+    vocabulary: Vocabulary
+    handwriting: Handwriting | None
+
+
+class Composer:
+    """Sets one page from the top down."""
+
+    def __init__(self, workshop: Workshop, mode: str, rng: Random) -> None:
+        self.workshop, self.rng = workshop, rng
+        type_case = workshop.type_case
+        languages = [code for code in workshop.vocabulary.words if type_case.has(LANGUAGES[code][0])]
+        self.language = rng.choices(languages, [LANGUAGES[code][1] for code in languages])[0]
+        self.script = LANGUAGES[self.language][0]
+        self.body = Look(type_case.choose(self.script, rng), _EM, bold=rng.random() < 0.04, italic=rng.random() < 0.02)
+        if rng.random() < 0.12:
+            self.body = self.body._replace(tracking=rng.uniform(-0.025, 0.05))
+        code = self.script == "latin" and rng.random() < 0.4
+        self.other = type_case.choose(self.script, rng, "mono" if code else None)
+        self.mixed_fonts = rng.random() < 0.3
+        self.emphasis = Emphasis(self.other, workshop.handwriting is not None, rng)
+        self.figures = rng.choice((0.02, 0.05, 0.1, 0.3))
+        self.leading = rng.choice((1.0, 1.1, 1.15, 1.15, 1.2, 1.2, 1.25, 1.35, 1.5))
+        self.left, self.right = _EM, _EM * rng.randint(18, 40)
+        self.y, self.bottom = 0.5 * _EM, _EM * rng.randint(9, 22)
+        size = self.right + _EM, self.bottom + 16 * _EM
+        self.press = Press(size, mode, _EM * 72 / rng.choice(_BODY_SIZES), workshop.handwriting, rng)
+        if rng.random() < 0.08:
+            self.body = self._shaded(self.body)
+            self.press.fill(0, 0, *size, self.body.background)
+        elif rng.random() < 0.1:
+            self.body = self.body._replace(color=(rng.randint(20, 110),) * 3)
+
+    def compose(self) -> Sheet:
+        parts = self.paragraph, self.heading, self.table, self.form
+        weights = 5, 2.5, self.rng.choice((0, 0.5, 6)), self.rng.choice((0, 0, 1.5))
+        while self.y < self.bottom:
+            self.rng.choices(parts, weights)[0]()
+            self.y += self.rng.choice((0, 0, 0.3, 0.7)) * _EM
+        return self.press.finish(round(self.y + 0.5 * _EM))
+
+    def _shaded(self, look: Look) -> Look:
+        if self.rng.random() < 0.5:
+            return look._replace(background=hue(self.rng, (0.72, 0.96)), color=BLACK)
+        return look._replace(background=hue(self.rng, (0.0, 0.42)), color=WHITE)
+
+    def _base(self) -> Look:
+        if self.mixed_fonts:
+            return self.body._replace(typeface=self.workshop.type_case.choose(self.script, self.rng))
+        return self.body
+
+    def _words(self, count: int, look: Look, case: str = "sentence") -> list[SetWord]:
+        words = self.workshop.vocabulary.prose(self.language, count, case, self.figures, self.rng)
+        return [word for pieces in self.emphasis.apply(words, look) if (word := self.press.set_word(pieces))]
+
+    def _print_fitting(self, words: list[SetWord], look: Look, left: float, right: float, align: str) -> float:
+        """Print as many of `words` as fit on the current line, take them off the list, and say where they end."""
+        space, taken, used = self.press.space(look), [], 0.0
+        while words and used + (width := self.press.width(words[0])) <= right - left:
+            taken.append(words.pop(0))
+            used += width + space
+        if not taken:
+            del words[:1]
+            return left
+        slack = right - left - used + space
+        if align == "justify" and words and len(taken) > 1:
+            space += min(slack / (len(taken) - 1), 0.6 * look.em)
+        elif align == "tight":
+            space *= 0.8
+        left += slack * {"center": 0.5, "right": 1}.get(align, 0)
+        self.press.print_line(taken, left, round(self.y + 0.85 * look.em), space)
+        return left + used
+
+    def _rule(self, left: float, right: float, y: float, look: Look, thickness: float) -> None:
+        self.press.fill(left, y, right, y + thickness * _EM, look.color)
+
+    def paragraph(self) -> None:
+        rng, look = self.rng, self._base()
+        if rng.random() < 0.3:
+            look = rng.choice(
+                (
+                    look._replace(italic=True),
+                    look._replace(bold=True),
+                    look._replace(em=round(_EM * rng.choice((0.7, 0.8, 0.9, 1.1)))),
+                    look._replace(typeface=self.other),
+                    look._replace(strike=1, color=rng.choice((look.color, ink_for(look.background, rng)))),
+                    look._replace(underline=1, color=rng.choice((look.color, ink_for(look.background, rng)))),
+                )
+            )
+        words = self._words(rng.randint(5, 45), look, "upper" if rng.random() < 0.05 else "sentence")
+        if rng.random() < 0.2 and (marker := self.press.set_word([(rng.choice(("•", "–", "1.", "(a)", "2.3")), look)])):
+            words.insert(0, marker)
+        align = rng.choice(("left", "left", "left", "justify", "justify", "tight"))
+        for _ in range(5):
+            if words:
+                self._print_fitting(words, look, self.left, self.right, align)
+                self.y += self.leading * look.em
+
+    def heading(self) -> None:
+        rng, look = self.rng, self._base()
+        look = look._replace(
+            typeface=self.other if rng.random() < 0.3 else look.typeface,
+            em=round(_EM * rng.choice((1, 1, 1, 1.1, 1.2, 1.2, 1.4, 1.7, 2.2))),
+            color=ink_for(look.background, rng) if rng.random() < 0.25 else look.color,
+            bold=rng.random() < 0.6,
+            italic=rng.random() < 0.12,
+            underline=int(rng.random() < 0.15),
+            small_caps=rng.random() < 0.08,
+            tracking=rng.uniform(0.03, 0.25) if rng.random() < 0.1 else 0.0,
+        )
+        self.y += 0.3 * look.em
+        if rng.random() < 0.15:
+            look = self._shaded(look)
+            top = self.y - rng.uniform(0.05, 0.3) * look.em
+            self.press.fill(self.left - 0.4 * _EM, top, self.right, self.y + rng.uniform(1.1, 1.4) * look.em, look.background)
+        words = self._words(rng.randint(1, 7), look, rng.choice(("sentence", "title", "upper")))
+        end = self._print_fitting(words, look, self.left, self.right, rng.choice(("left", "left", "center")))
+        if rng.random() < 0.2 and end < self.right - 2 * look.em:
+            self._rule(self.left, self.right, self.y + rng.uniform(1.05, 1.35) * look.em, look, rng.uniform(0.03, 0.12))
+        self.y += 1.45 * look.em
+
+    def table(self) -> None:
+        rng, look = self.rng, self._base()
+        look = look._replace(em=round(_EM * rng.choice((0.8, 0.9, 1, 1))))
+        columns = rng.randint(2, 5)
+        edges = [self.left + (self.right - self.left) * column / columns for column in range(columns + 1)]
+        above, below = rng.uniform(0.0, 0.3) * look.em, rng.uniform(1.03, 1.35) * look.em
+        inset, thickness = rng.uniform(0.15, 0.6) * look.em, rng.uniform(0.02, 0.09)
+        ruled, boxed, numeric = rng.random() < 0.85, rng.random() < 0.6, rng.random() < 0.5
+        align = rng.choice(("left", "left", "center", "right"))
+        for row in range(rng.randint(2, 6)):
+            top, row_look = self.y, look._replace(bold=look.bold or rng.random() < (0.6 if row == 0 else 0.08))
+            bottom = top + above + below
+            if rng.random() < (0.4 if row == 0 else 0.1):
+                row_look = self._shaded(row_look)
+                self.press.fill(self.left, top + thickness * _EM, self.right, bottom, row_look.background)
+            self.y += above
+            for column in range(columns):
+                words = self._words(rng.randint(1, 6), row_look)
+                if numeric and row and column:
+                    figure = self.workshop.vocabulary.figure(self.language, rng, numeric=True)
+                    words = [word for word in [self.press.set_word(*self.emphasis.apply([figure], row_look))] if word]
+                self._print_fitting(words, row_look, edges[column] + inset, edges[column + 1] - inset, align)
+            if ruled:
+                self._rule(self.left, self.right, top, look, thickness)
+                self._rule(self.left, self.right, bottom, look, thickness)
+            for edge in edges if ruled and boxed else ():
+                self.press.fill(edge, top, edge + thickness * _EM, bottom, look.color)
+            self.y = bottom
+        self.y += 0.3 * _EM
+
+    def form(self) -> None:
+        """A label, then a line to write on: blank, filled in, or dotted as in a table of contents."""
+        rng, look = self.rng, self._base()
+        label = look._replace(bold=rng.random() < 0.3)
+        middle = (self.left + self.right) / 2
+        end = self._print_fitting(self._words(rng.randint(1, 3), label, "title"), label, self.left, middle, "left")
+        if rng.random() < 0.3:
+            dots = self.press.set_word([(rng.choice("._") * 60, look)])
+            while dots and self.press.width(dots) > self.right - end - _EM:
+                del dots[-5:]
+            self._print_fitting([dots] if dots else [], look, end + 0.5 * _EM, self.right, "left")
+        else:
+            self._rule(end, self.right, self.y + rng.uniform(0.95, 1.2) * look.em, look, rng.uniform(0.03, 0.07))
+            if rng.random() < 0.6:
+                answer = look._replace(typeface=self.other, handwritten=bool(self.press.hand) and rng.random() < 0.5)
+                self._print_fitting(self._words(rng.randint(1, 3), answer), answer, end + _EM, self.right - _EM, "left")
+        self.y += 1.6 * look.em

@@ -1,0 +1,51 @@
+"""The compact line encoder: a strip in, a feature column for every four pixels out."""
+
+import torch
+from torch import Tensor, nn
+
+from inkstyle.training.recipe import EncoderRecipe
+from inkstyle.training.taco.maem import Maem, conv_block
+
+
+class Residual(nn.Module):
+    def __init__(self, branch: nn.Module) -> None:
+        super().__init__()
+        self.branch = branch
+
+    def forward(self, features: Tensor) -> Tensor:
+        summed: Tensor = features + self.branch(features)
+        return summed
+
+
+def _along_the_line(width: int, dilation: int) -> Residual:
+    conv = nn.Conv2d(width, width, (1, 3), padding=(0, dilation), dilation=(1, dilation), bias=False)
+    return Residual(nn.Sequential(conv, nn.BatchNorm2d(width), nn.ReLU(inplace=True)))
+
+
+class LineEncoder(nn.Module):
+    """Three convolutional stages and MAEM see the letterforms; dilated convolutions add their neighbours.
+
+    Maps `(batch, 1, 32, w)` to `(batch, w / 4, width)`, for any `w` that is a multiple of 16.
+    """
+
+    def __init__(self, recipe: EncoderRecipe) -> None:
+        super().__init__()
+        first, second, third = recipe.channels
+        self.width = width = recipe.width
+        self.stages = nn.Sequential(
+            conv_block(1, first, 6, 2),
+            conv_block(first, second, 3, 2),
+            Residual(conv_block(second, second, 3)),
+            conv_block(second, third, 3, (2, 1)),
+            Residual(conv_block(third, third, 3)),
+            Maem(third, narrow=16),
+        )
+        self.to_columns = nn.Sequential(
+            nn.Conv2d(third, width, (4, 1), bias=False), nn.BatchNorm2d(width), nn.ReLU(inplace=True)
+        )
+        self.neighbours = nn.Sequential(*(_along_the_line(width, dilation) for dilation in recipe.dilations))
+        self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+
+    def forward(self, strips: Tensor) -> Tensor:
+        columns: Tensor = self.neighbours(self.to_columns(self.stages(strips)))
+        return columns.squeeze(2).transpose(1, 2)

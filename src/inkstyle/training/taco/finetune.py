@@ -1,0 +1,137 @@
+"""Multi-head fine-tuning, and linear evaluation."""
+
+from collections import Counter
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from inkstyle.errors import InputError, UsageError
+from inkstyle.ocr.alphabet import BLANK
+from inkstyle.style.attributes import FLAGS, MEASURES
+from inkstyle.training import optimizers
+from inkstyle.training.labels import UNKNOWN
+from inkstyle.training.loop import Batch, Stage, fit, load_checkpoint, load_part
+from inkstyle.training.pool import Pool
+from inkstyle.training.recipe import Recipe
+from inkstyle.training.taco import probes
+from inkstyle.training.taco.heads import PAPER_WEIGHTS, Words, class_loss, ctc_loss, flag_losses, measure_losses
+from inkstyle.training.taco.model import LineModel
+from inkstyle.training.taco.stored import load_weights
+from inkstyle.training.windows import Windows, join, share_out
+
+_CTC_EVERY = 8  # CTC is slow on a CPU, so most windows learn from their known path alone
+_LEAST_FONT_SHARE = 1e-4  # a font seen less often than this gets no prototype
+_VALIDATION_WINDOWS = 1024
+
+
+class Finetuning(Stage):
+    def __init__(self, recipe: Recipe, fonts: list[str]) -> None:
+        super().__init__()
+        self.recipe, self.fonts = recipe, fonts
+        self.model = LineModel(recipe.encoder, len(fonts))
+        self.model.encoder.requires_grad_(not recipe.finetune.linear)
+        if strangers := recipe.finetune.weights.keys() - PAPER_WEIGHTS.keys():
+            raise UsageError(f"no such loss: {', '.join(sorted(strangers))}")
+        self.weights = PAPER_WEIGHTS | recipe.finetune.weights
+        self.train()
+
+    def train(self, mode: bool = True) -> Self:
+        super().train(mode)
+        self.model.encoder.train(mode and not self.recipe.finetune.linear)
+        return self
+
+    def losses(self, batch: Batch) -> dict[str, Tensor]:
+        columns, words = self.model(batch["ink"]), Words(batch["word"], least_columns=3)
+        parts = {
+            "font": class_loss(self.model.font(words.mean(columns.features)), words.shared(batch["font"])[:, 0]),
+            **dict(zip(FLAGS, flag_losses(columns.flags, batch["flags"]), strict=True)),
+            **dict(zip(MEASURES, measure_losses(columns.measures, batch["measures"]), strict=True)),
+            "text": class_loss(columns.text.flatten(0, 1), batch["frames"].flatten()),
+            "ctc": ctc_loss(columns.text[::_CTC_EVERY], batch["frames"][::_CTC_EVERY]),
+        }
+        loss = torch.stack([self.weights[name] * part for name, part in parts.items()]).sum()
+        return {"loss": loss} | {name: parts[name].detach() for name in ("font", *FLAGS[:4], "log_em", "ctc")}
+
+    def figures(self) -> dict[str, float]:
+        return {
+            f"{name}/{figure}": value
+            for name in self.recipe.finetune.validation
+            for figure, value in self._figures_on(Windows(Pool(self.recipe.pool(name)), self.fonts)).items()
+        }
+
+    def _figures_on(self, windows: Windows) -> dict[str, float]:
+        rng, found = np.random.default_rng(0), []
+        for _ in range(_VALIDATION_WINDOWS // 64):
+            drawn = join([windows.draw(64, self.recipe.finetune.window, rng)])
+            batch = {name: value.to(self.device) for name, value in drawn.items()}
+            columns, words = self.model(batch["ink"]), Words(batch["word"], least_columns=3)
+            letters = batch["frames"] > BLANK + 1
+            said = columns.flags, columns.features, columns.measures, batch["measures"]
+            labels = words.shared(batch["flags"]), words.shared(batch["font"])[:, 0]
+            text = columns.text[letters][:, 1:].argmax(1) + 1 == batch["frames"][letters]
+            found.append((*map(words.mean, said), *labels, text))
+        flags, features, measures, true_measures, true_flags, fonts, text = map(torch.cat, zip(*found, strict=True))
+        return probes.flag_f1(flags, true_flags) | {
+            "font": probes.accuracy(self.model.font(features), fonts),
+            "size": probes.size_accuracy(measures[:, 0], true_measures[:, 0]),
+            "letters": float(text.float().mean()),
+        }
+
+    def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
+        checkpoint["fonts"] = self.fonts
+
+    def configure_optimizers(self) -> Any:
+        return optimizers.configure(self, self.model.encoder, self.recipe.finetune)
+
+
+def font_shares(pools: list[Pool], shares: list[float]) -> dict[str, float]:
+    """The fonts that get a prototype, commonest first, with their shares of the training text."""
+    total: dict[str, float] = Counter()
+    for pool, share in zip(pools, shares, strict=True):
+        fonts = pool.characters["font"]
+        for name, count in zip(pool.fonts, np.bincount(fonts[fonts != UNKNOWN], minlength=len(pool.fonts)), strict=True):
+            total[name] += count / len(fonts) * share / sum(shares)
+    return {name: total[name] for name in sorted(total, key=lambda name: -total[name]) if total[name] >= _LEAST_FONT_SHARE}
+
+
+def _start(model: LineModel, fonts: list[str], recipe: Recipe) -> None:
+    source = recipe.finetune.start_from
+    try:
+        if source == "pretrain":
+            load_part(model.encoder, recipe.checkpoint("pretrain"), "encoder")
+        elif source:
+            load_weights(model, fonts, Path(source))
+    except RuntimeError as error:
+        raise InputError(f"{source}: these weights do not fit the recipe's encoder") from error
+
+
+def load_finetuned(recipe: Recipe) -> tuple[LineModel, list[str]]:
+    """The model in the recipe's checkpoint, and the fonts of its prototypes."""
+    checkpoint = load_checkpoint(recipe.checkpoint("finetune"))
+    stage = Finetuning(recipe, checkpoint["fonts"])
+    stage.load_state_dict(checkpoint["state_dict"])
+    return stage.model.eval(), stage.fonts
+
+
+def finetune(recipe: Recipe) -> None:
+    settings = recipe.finetune
+    pools, shares = [Pool(recipe.pool(name)) for name in settings.pools], list(settings.pools.values())
+    fonts = font_shares(pools, shares)
+    sources = list(zip([Windows(pool, list(fonts)) for pool in pools], share_out(settings.batch, shares), strict=True))
+
+    def sample(rng: np.random.Generator) -> Batch:
+        batch = join([windows.draw(count, settings.window, rng) for windows, count in sources if count])
+        batch["ink"] *= torch.from_numpy(rng.uniform(0.88, 1.12, (settings.batch, 1, 1, 1)).astype(np.float32))
+        return batch
+
+    torch.manual_seed(settings.seed)
+    stage = Finetuning(recipe, list(fonts))
+    stage.model.font.prior.data = torch.tensor(list(fonts.values()), dtype=torch.float32).log()
+    if not recipe.checkpoint("finetune").exists():
+        _start(stage.model, list(fonts), recipe)
+    if settings.compile:
+        stage.model.compile()
+    fit(stage, sample, settings, recipe.checkpoint("finetune"))

@@ -1,0 +1,77 @@
+"""The line model: the encoder under a linear head for each attribute, and one for the text."""
+
+from typing import NamedTuple
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from inkstyle.lines.strips import COLUMN
+from inkstyle.ocr.alphabet import ALPHABET, FRAME
+from inkstyle.style.attributes import FLAGS, MEASURES
+from inkstyle.training.recipe import EncoderRecipe
+from inkstyle.training.taco.encoder import LineEncoder
+
+_MEASURE_SCALE = 0.02  # the targets are hundredths, the features units
+
+
+class Columns(NamedTuple):
+    """For each column of each strip; `text` has two frames for each."""
+
+    features: Tensor
+    flags: Tensor
+    measures: Tensor
+    text: Tensor
+
+
+class FontHead(nn.Module):
+    """A font is a direction in an embedding. Its score is the cosine to it, plus how common the font is."""
+
+    SHARPNESS = 20.0
+
+    def __init__(self, width: int, embedding: int, fonts: int) -> None:
+        super().__init__()
+        self.embed = nn.Linear(width, embedding)
+        self.prototypes = nn.Parameter(0.1 * torch.randn(fonts, embedding))
+        self.prior = nn.Parameter(torch.zeros(fonts))
+
+    def forward(self, features: Tensor) -> Tensor:
+        return self.score(functional.normalize(self.embed(features), dim=-1))
+
+    def score(self, embedding: Tensor) -> Tensor:
+        return embedding @ self.scaled_prototypes().T + self.prior
+
+    def scaled_prototypes(self) -> Tensor:
+        return self.SHARPNESS * functional.normalize(self.prototypes)
+
+
+class LineModel(nn.Module):
+    def __init__(self, recipe: EncoderRecipe, fonts: int) -> None:
+        super().__init__()
+        self.encoder = LineEncoder(recipe)
+        self.flags = nn.Linear(recipe.width, len(FLAGS))
+        self.measures = nn.Linear(recipe.width, len(MEASURES))
+        self.text = nn.Linear(recipe.width, COLUMN // FRAME * len(ALPHABET))
+        self.font = FontHead(recipe.width, recipe.embedding, fonts)
+        nn.init.constant_(self.flags.bias, -3)
+
+    def forward(self, ink: Tensor) -> Columns:
+        features = self.encoder(ink)
+        text = self.text(features).reshape(ink.shape[0], -1, len(ALPHABET))
+        return Columns(features, self.flags(features), _MEASURE_SCALE * self.measures(features).float(), text)
+
+
+class Inference(nn.Module):
+    """The line model as reading uses it: ink in, columns (see `style.attributes`) and text probabilities out."""
+
+    def __init__(self, model: LineModel) -> None:
+        super().__init__()
+        self.model = model
+
+    def columns(self, ink: Tensor) -> tuple[Tensor, Tensor]:
+        features, flags, measures, text = self.model(ink)
+        return torch.cat([flags, measures, self.model.font.embed(features), features], dim=-1), text
+
+    def forward(self, ink: Tensor) -> tuple[Tensor, Tensor]:
+        columns, text = self.columns(ink)
+        return columns, text.softmax(-1)

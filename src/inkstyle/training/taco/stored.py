@@ -1,0 +1,32 @@
+"""The line model as a safetensors file, from which training can go on."""
+
+import json
+from pathlib import Path
+
+from inkstyle.errors import InputError
+from inkstyle.training.taco.model import LineModel
+
+
+def save_weights(model: LineModel, fonts: list[str], path: Path) -> None:
+    from safetensors.torch import save
+
+    state = {name: value.contiguous() for name, value in model.state_dict().items()}
+    path.write_bytes(save(state, {"fonts": json.dumps(fonts)}))
+
+
+def load_weights(model: LineModel, fonts: list[str], path: Path) -> None:
+    """Fonts are matched by name. Those that the file lacks keep the prototypes that `model` has."""
+    from safetensors import SafetensorError, safe_open
+
+    try:
+        with safe_open(path, "pt") as file:
+            state = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
+            stored = {name: row for row, name in enumerate(json.loads(file.metadata()["fonts"]))}
+    except (OSError, SafetensorError, KeyError, TypeError) as error:
+        raise InputError(f"{path}: not the weights of a line model") from error
+    rows = [row for row, name in enumerate(fonts) if name in stored]
+    for name in ("font.prototypes", "font.prior"):
+        merged = model.state_dict()[name].clone()
+        merged[rows] = state[name][[stored[fonts[row]] for row in rows]]
+        state[name] = merged
+    model.load_state_dict(state)
