@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 
 import inkstyle
-from inkstyle.pool import map_in_order
+from inkstyle.threads import map_in_order
 
 pytestmark = pytest.mark.usefixtures("fake_engine")
 

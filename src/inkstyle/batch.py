@@ -5,10 +5,10 @@ from dataclasses import dataclass, replace
 
 from inkstyle.document import Document, Page
 from inkstyle.errors import InkstyleError, InputError, SetupError, UsageError
-from inkstyle.pages import Source, name_of, naming, path_of
+from inkstyle.pages import Source, name_of, naming
 from inkstyle.pages.source import FilePath
-from inkstyle.pool import map_in_order
-from inkstyle.reader import PageTask, Reader, page_tasks
+from inkstyle.reader import PageTask, Reader, assemble, page_tasks
+from inkstyle.threads import map_in_order
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ def read_many(
             pages.append(step.state)
             on_progress(step.index + len(pages) / step.page_count)
             if len(pages) == step.page_count:
-                yield Document(source=path_of(step.source), pages=pages)
+                yield assemble(step.source, pages)
                 pages = []
 
 

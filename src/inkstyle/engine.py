@@ -15,11 +15,11 @@ from inkstyle.lines.strips import Strip, to_grey
 from inkstyle.ocr.general import GeneralReader
 from inkstyle.ocr.words import Span, find_words
 from inkstyle.pages import PageImage
-from inkstyle.pool import usable_cores
 from inkstyle.runtime import WEIGHTS
 from inkstyle.style.model import StyleModel
 from inkstyle.style.seen import see_lines
 from inkstyle.style.words import WordedLine, style_lines
+from inkstyle.threads import usable_cores
 
 Loaded = TypeVar("Loaded")
 

@@ -10,9 +10,10 @@ from inkstyle.document import Document, Line, Page
 from inkstyle.engine import Engine
 from inkstyle.errors import InputError
 from inkstyle.given import find_words, fit_words, load_words
+from inkstyle.layout import rank_headings
 from inkstyle.pages import PageImage, Source, count_pages, naming, open_pages, path_of
 from inkstyle.pages.source import FilePath
-from inkstyle.pool import map_in_order
+from inkstyle.threads import map_in_order
 
 
 @dataclass(frozen=True)
@@ -39,7 +40,7 @@ class Reader:
         `words` is an hOCR file to take the text and boxes from, or a folder that holds one with the source's stem.
         `dpi` replaces the resolution that an image states, and is the resolution at which a PDF is rendered.
         """
-        return Document(source=path_of(source), pages=list(self.pages(source, words=words, dpi=dpi)))
+        return assemble(source, list(self.pages(source, words=words, dpi=dpi)))
 
     def pages(self, source: Source, *, words: FilePath | None = None, dpi: float | None = None) -> Iterator[Page]:
         """Like `read`, but yields the pages in order as they are done, with only a few in memory at a time."""
@@ -53,6 +54,12 @@ class Reader:
 def read(source: Source, *, words: FilePath | None = None, dpi: float | None = None) -> Document:
     """`Reader.read` with the shipped model, which is loaded once."""
     return _default_reader().read(source, words=words, dpi=dpi)
+
+
+def assemble(source: Source, pages: list[Page]) -> Document:
+    """The document of all of a source's pages, with heading levels that hold across them."""
+    rank_headings(block for page in pages for block in page.blocks)
+    return Document(source=path_of(source), pages=pages)
 
 
 def page_tasks(source: Source, *, words: FilePath | None = None, dpi: float | None = None) -> Iterator[PageTask]:

@@ -62,9 +62,7 @@ def draw_device(kind: str, rng: np.random.Generator) -> Device:
     }
     if kind == "scan":
         spread, show_through = between(-0.12, 0.22, 0.5), between(0, 0.15, 0.15)
-        return Device(
-            between(140, 280), spread, 0.3, show_through, shadow=between(0, 0.2), jpeg=quality(0.8), **optics
-        )
+        return Device(between(140, 280), spread, 0.3, show_through, shadow=between(0, 0.2), jpeg=quality(0.8), **optics)
     if kind == "fax":
         optics |= {"paper": (255, 255, 255), "black": 0, "gamma": 1, "noise": between(2, 22), "sharpen": 0}
         threshold, half_rows = between(105, 195), rng.random() < 0.12
@@ -140,7 +138,9 @@ def _record(page: Plane, device: Device, rng: np.random.Generator) -> Plane:
     if device.threshold is not None:
         return cv2.threshold(page, device.threshold, 255, cv2.THRESH_BINARY)[1]
     if device.jpeg:
-        encoded = cv2.imencode(".jpg", page[..., ::-1] if page.ndim == 3 else page, (cv2.IMWRITE_JPEG_QUALITY, device.jpeg))
+        encoded = cv2.imencode(
+            ".jpg", page[..., ::-1] if page.ndim == 3 else page, (cv2.IMWRITE_JPEG_QUALITY, device.jpeg)
+        )
         page = np.asarray(cv2.imdecode(encoded[1], cv2.IMREAD_COLOR_RGB if page.ndim == 3 else cv2.IMREAD_GRAYSCALE))
     return page
 

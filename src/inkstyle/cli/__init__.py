@@ -7,12 +7,13 @@ from typing import Annotated
 import typer
 
 import inkstyle
-from inkstyle.cli import read, train
+from inkstyle.cli import evaluate, read, train
 from inkstyle.cli.messages import report
 from inkstyle.errors import InkstyleError
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 app.command()(read.read)
+app.command()(evaluate.evaluate)
 app.add_typer(train.app, name="train")
 
 

@@ -48,7 +48,7 @@ def synth(
 ) -> None:
     """Make the pools of strips: synthetic pages, printed PDFs and real scans."""
     with _extra():
-        from inkstyle.pool import usable_cores
+        from inkstyle.threads import usable_cores
         from inkstyle.training.build_pools import build_pool
         from inkstyle.training.recipe import load_recipe
 

@@ -31,6 +31,8 @@ class Catalogue:
     def load(path: Path) -> "Catalogue":
         try:
             with np.load(path) as file:
-                return Catalogue(file["families"].tolist(), file["classes"].tolist(), file["prototypes"], file["priors"])
+                return Catalogue(
+                    file["families"].tolist(), file["classes"].tolist(), file["prototypes"], file["priors"]
+                )
         except (OSError, ValueError, KeyError, EOFError, zipfile.BadZipFile) as error:
             raise SetupError(f"{path}: the font catalogue is missing or cannot be loaded") from error

@@ -46,7 +46,7 @@ class LineDetector:
             if area >= 12 and likelihood[window][core].mean() >= _LEAST_SCORE:
                 points, em = _follow(core)
                 points += (left - border, top - border)
-                courses.append(Course(points * np.float32(page.shape[1::-1]) / np.float32(size), em / scale))
+                courses.append(Course(points * np.divide(page.shape[1::-1], size, dtype=np.float32), em / scale))
         return courses
 
 

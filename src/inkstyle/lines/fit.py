@@ -1,5 +1,6 @@
 """The course of a line whose words and boxes are known."""
 
+import itertools
 import unicodedata
 from dataclasses import dataclass
 from functools import cache
@@ -19,7 +20,7 @@ _SLOPE_LENGTH = 10  # ems that a line needs to show its own slope
 def _letter_extent(letter: str) -> tuple[float, float]:
     if unicodedata.east_asian_width(letter) in "WF":
         return 0.82, 0.1
-    base, *marks = unicodedata.normalize("NFD", letter)
+    base, *marks = list(unicodedata.normalize("NFD", letter))
     accented = any(unicodedata.combining(mark) == 230 for mark in marks)
     low = base.islower() and base not in "bdfhijkltßбфδβζθλξ" and not accented
     rise = 0.47 if low or base in ".,:;-–—_=+~•·<>«»" else 0.88 if accented and base.isupper() else 0.69
@@ -82,10 +83,15 @@ def _pieces(line: Line, slope: float) -> list[list[Word]]:
     gap = np.maximum(boxes.left[1:] - boxes.right[:-1], boxes.left[:-1] - boxes.right[1:])
     step = np.diff(boxes.baseline - slope * boxes.left)
     upright = np.array([_stands_upright(word) for word in line.words])
-    apart = (gap > _WIDEST_GAP * np.maximum(em, boxes.usual_em)) | (both & (abs(step) > 0.7 * em)) | upright[1:] | upright[:-1]
+    apart = (
+        (gap > _WIDEST_GAP * np.maximum(em, boxes.usual_em))
+        | (both & (abs(step) > 0.7 * em))
+        | upright[1:]
+        | upright[:-1]
+    )
     larger = em > _LARGEST_STEP * np.maximum(np.minimum(boxes.em[1:], boxes.em[:-1]), boxes.usual_em * 0.8)
     cuts = [0, *(np.flatnonzero(apart | (both & larger)) + 1), len(line.words)]
-    return [line.words[start:stop] for start, stop in zip(cuts, cuts[1:], strict=False)]
+    return [line.words[start:stop] for start, stop in itertools.pairwise(cuts)]
 
 
 def _slopes(lines: list[Line]) -> ArrayLike:

@@ -55,7 +55,7 @@ class Strip:
     def to_page(self, x: ArrayLike, y: ArrayLike) -> Floats:
         """Page points for strip coordinates of any one shape."""
         edges = np.arange(len(self.origins))
-        on_baseline = np.stack([np.interp(x, edges, self.origins[:, axis]) for axis in (0, 1)], axis=-1)
+        on_baseline = np.stack([np.interp(np.asarray(x), edges, self.origins[:, axis]) for axis in (0, 1)], axis=-1)
         return np.asarray(on_baseline + (np.asarray(y)[..., None] - BASELINE) * self.down, np.float32)
 
     def from_page(self, points: ArrayLike) -> tuple[Floats, Floats]:
@@ -69,8 +69,8 @@ class Strip:
 
 
 def smooth_along(
-    x: NDArray[np.floating], y: NDArray[np.floating], trust: ArrayLike, ends: tuple[float, float], em: float
-) -> tuple[NDArray[np.float64], NDArray[np.float64]]:
+    x: NDArray[np.floating], y: NDArray[np.floating], trust: NDArray[np.floating], ends: tuple[float, float], em: float
+) -> tuple[NDArray[np.floating], NDArray[np.floating]]:
     """Points from end to end of a smooth curve through `x, y`. Longer lines may slope, and then bend."""
     degree = min(int(np.searchsorted([4, 16, 32], np.ptp(x) / em)), len(x) // 3)
     centre, reach = float(ends[0] + ends[1]) / 2, max(float(ends[1] - ends[0]) / 2, 1e-3)

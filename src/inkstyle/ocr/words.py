@@ -1,5 +1,6 @@
 """One line's words from two readings: the general engine knows more characters, ours sees gaps and struck text."""
 
+import itertools
 from collections.abc import Callable
 from dataclasses import dataclass
 
@@ -61,7 +62,7 @@ def find_words(own: Reading, general: Reading, width: int, is_struck: Callable[[
     if own.text.endswith(" ") and len(gaps) > 1:
         del gaps[-1]
     spans, confidences = [], []
-    for (_, left, first), (right, _, last) in zip(gaps, gaps[1:], strict=False):
+    for (_, left, first), (right, _, last) in itertools.pairwise(gaps):
         if right > left:
             theirs = general.letters_between(first, last)
             word = _choose(own.letters_between(left, right), theirs, is_struck(left, right))

@@ -1,5 +1,6 @@
 """Running the line model, and pooling its columns. Reading and the training of the page context share this."""
 
+import itertools
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -31,7 +32,9 @@ def _run_row(network: LineNetwork, row: Floats) -> list[Floats]:
         window = row[:, first : start + _LONGEST + _OVERLAP]
         outputs = network(np.ascontiguousarray(window)[None, None])
         strides = [window.shape[1] // output.shape[1] for output in outputs]
-        pieces.append([out[0, (start - first) // s :][: _LONGEST // s] for out, s in zip(outputs, strides, strict=True)])
+        pieces.append(
+            [out[0, (start - first) // s :][: _LONGEST // s] for out, s in zip(outputs, strides, strict=True)]
+        )
     return pieces[0] if len(pieces) == 1 else [np.concatenate(parts) for parts in zip(*pieces, strict=True)]
 
 
@@ -45,7 +48,7 @@ def run_strips(network: LineNetwork, inks: list[Floats], step: int = WIDTH_STEP)
             row[:, start : start + inks[member].shape[1]] = inks[member]
         outputs = _run_row(network, row)
         strides = [row.shape[1] // len(output) for output in outputs]
-        for start, stop in zip(starts, starts[1:], strict=False):
+        for start, stop in itertools.pairwise(starts):
             yield [out[start // s : (stop - GAP) // s] for out, s in zip(outputs, strides, strict=True)]
 
 

@@ -35,5 +35,7 @@ class StyleModel:
     def judge(self, words: Floats, places: Floats) -> Verdicts:
         """Run the page context on each word's mean column and its `PLACES`."""
         groups = np.array_split(np.arange(len(words)), -(-len(words) // _WORDS_AT_ONCE))
-        parts = [self._context(words[None, rows], places[None, rows], np.ones((1, len(rows)), np.float32)) for rows in groups]
+        parts = [
+            self._context(words[None, rows], places[None, rows], np.ones((1, len(rows)), np.float32)) for rows in groups
+        ]
         return Verdicts(*(np.concatenate(outputs, axis=1)[0] for outputs in zip(*parts, strict=True)))

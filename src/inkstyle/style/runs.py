@@ -1,5 +1,6 @@
 """Where the style changes inside a word."""
 
+import itertools
 from dataclasses import dataclass
 
 import numpy as np
@@ -51,7 +52,7 @@ def split_word(line: SeenLine, span: Span, flags: Floats) -> list[Piece]:
     states = {flag: state for flag, state in states.items() if state.any() != state.all()}
     cuts = sorted({0, len(span.text)}.union(*(np.flatnonzero(np.diff(state)) + 1 for state in states.values())))
     pieces = []
-    for start, stop in zip(cuts, cuts[1:], strict=False):
+    for start, stop in itertools.pairwise(cuts):
         own, seen = flags.copy(), letters[start:stop].mean(0)
         for flag, state in states.items():
             own[flag] = max(abs(seen[flag]), 0.1) * (1 if state[start] else -1)

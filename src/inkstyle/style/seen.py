@@ -51,7 +51,7 @@ class SeenLine:
         return self.reading.letters_between(MARGIN * EM / 2, self.strip.width - MARGIN * EM / 2)
 
     def at_letters(self, name: str) -> Floats:
-        return self.columns[(self._letters.centres // COLUMN).astype(int), OUTPUT[name]]
+        return self.columns[:, OUTPUT[name]].take((self._letters.centres // COLUMN).astype(int))
 
     @property
     def legibility(self) -> float:
@@ -77,7 +77,9 @@ def _look(network: LineNetwork, grey: Pixels, courses: list[Course]) -> list[See
     inks = [to_ink(strip.pixels, *level) for strip, level in zip(strips, levels, strict=True)]
     return [
         SeenLine(strip, ink, contrast, columns, decode(text, ALPHABET, FRAME))
-        for strip, ink, (_, contrast), (columns, text) in zip(strips, inks, levels, run_strips(network, inks), strict=True)
+        for strip, ink, (_, contrast), (columns, text) in zip(
+            strips, inks, levels, run_strips(network, inks), strict=True
+        )
     ]
 
 
@@ -101,7 +103,7 @@ def see_lines(network: LineNetwork, grey: Pixels, courses: list[Course]) -> list
     shear = shear if abs(shear) > _SHEAR_TOLERANCE else 0.0
     doubtful = list(range(len(lines)))
     for _ in range(_RECUTS):
-        better = {index: course for index in doubtful if (course := lines[index].better_course(shear))}
+        better = {index: found for index in doubtful if (found := lines[index].better_course(shear))}
         for index, line in zip(better, _look(network, grey, list(better.values())), strict=True):
             lines[index] = line
         doubtful, shear = list(better), 0.0

@@ -55,7 +55,9 @@ def _letter_count(span: Span) -> float:
     return sum(map(str.isalnum, span.text)) + 0.01 * len(span.text)
 
 
-def style_lines(model: StyleModel, page: Pixels, lines: list[WordedLine], dpi: float | None) -> tuple[list[Line], float]:
+def style_lines(
+    model: StyleModel, page: Pixels, lines: list[WordedLine], dpi: float | None
+) -> tuple[list[Line], float]:
     """The styled lines of an RGB page, and its resolution, which is estimated where `dpi` is None."""
     size = page.shape[1], page.shape[0]
     if not lines:
@@ -74,7 +76,9 @@ def style_lines(model: StyleModel, page: Pixels, lines: list[WordedLine], dpi: f
     split = [[split_word(line.seen, span, next(flags)) for span in line.spans] for line in lines]
     pieces = [[piece for word in words for piece in word] for words in split]
     paper = Paper(page)
-    swatches = [swatch for line, parts in zip(lines, pieces, strict=True) for swatch in _swatches(page, paper, line.seen, parts)]
+    swatches = [
+        swatch for line, parts in zip(lines, pieces, strict=True) for swatch in _swatches(page, paper, line.seen, parts)
+    ]
     weights = np.array([_letter_count(piece.span) for parts in pieces for piece in parts])
     colors = zip(*settle_colors(swatches, weights, paper.is_exact), strict=True)
 
@@ -87,9 +91,14 @@ def style_lines(model: StyleModel, page: Pixels, lines: list[WordedLine], dpi: f
                 "font_class": model.catalogue.classes[fonts[index]],
                 "size": float(points[index]),
             }
-            confidence = {"font": round(float(font_chances[index]), 3), "size": _probability(verdicts.size_is_right[index])}
+            confidence = {
+                "font": round(float(font_chances[index]), 3),
+                "size": _probability(verdicts.size_is_right[index]),
+            }
             given = line.given[position] if line.given else None
-            made.append(_word(line.seen, span, parts, shared, list(islice(colors, len(parts))), confidence, given, size))
+            made.append(
+                _word(line.seen, span, parts, shared, list(islice(colors, len(parts))), confidence, given, size)
+            )
             index += 1
         baseline = [(x, y) for x, y in line.seen.strip.course.baseline.round().astype(int).tolist()]
         styled.append(Line(words=made, baseline=baseline))

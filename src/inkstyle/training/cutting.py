@@ -19,7 +19,9 @@ def _rough_course(baseline: NDArray[np.float32], em: float, rng: np.random.Gener
     return Course(shifted.astype(np.float32), em * float(np.exp(np.clip(rng.normal(0, size_error), -0.35, 0.5))))
 
 
-def _cut_line(page: Pixels, rows: Rows, transform: NDArray[np.float64], rng: np.random.Generator) -> tuple[Strip, Rows, float] | None:
+def _cut_line(
+    page: Pixels, rows: Rows, transform: NDArray[np.float64], rng: np.random.Generator
+) -> tuple[Strip, Rows, float] | None:
     x0, y0, x1, y1 = rows["box"].T
     middle, level, centre = (y0 + y1) / 2, rows["baseline"], (x0 + x1) / 2
     known = rows["em"][rows["em"] > 0]

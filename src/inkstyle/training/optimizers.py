@@ -28,12 +28,12 @@ class MuonWithAdamW(torch.optim.AdamW):
     def __init__(
         self, hidden: Iterable[nn.Parameter], rest: Iterable[nn.Parameter], recipe: StageRecipe, dtype: torch.dtype
     ) -> None:
-        groups = [{"params": list(rest), "weight_decay": 0.0}, {"params": list(hidden)}]
+        groups: list[dict[str, Any]] = [{"params": list(rest), "weight_decay": 0.0}, {"params": list(hidden)}]
         super().__init__(groups, recipe.learning_rate, (0.9, 0.98), weight_decay=recipe.weight_decay, foreach=True)
         self.dtype = dtype
 
     def step(self, closure: Any = None) -> Any:
-        with torch.enable_grad():  # type: ignore[no-untyped-call]
+        with torch.enable_grad():
             loss = closure() if closure else None
         group = self.param_groups[1]
         with torch.no_grad():
@@ -57,7 +57,9 @@ def configure(model: nn.Module, hidden: nn.Module, recipe: StageRecipe) -> Any:
         case "muon":
             inner = {id(weight) for weight in hidden.parameters() if weight.ndim > 1 and weight.shape[1] > 1}
             matrices, rest = ([w for w in trained if (id(w) in inner) == wanted] for wanted in (True, False))
-            optimizer = MuonWithAdamW(matrices, rest, recipe, torch.bfloat16 if "bf16" in recipe.precision else torch.float32)
+            optimizer = MuonWithAdamW(
+                matrices, rest, recipe, torch.bfloat16 if "bf16" in recipe.precision else torch.float32
+            )
         case "adamw":
             optimizer = torch.optim.AdamW(trained, recipe.learning_rate, weight_decay=recipe.weight_decay)
         case "sgd":

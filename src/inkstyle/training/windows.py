@@ -47,7 +47,7 @@ class Windows:
 
     def _half_width(self, index: NDArray[Any]) -> NDArray[Any]:
         box = self.pool.characters["box"]
-        return np.asarray(box[index, 2] - box[index, 0]) / 2
+        return np.asarray((box[index, 2] - box[index, 0]) / 2)
 
     def _outside(self, index: NDArray[Any], x: NDArray[Any]) -> NDArray[Any]:
         return np.asarray(abs(x - self._centres[index]) - self._half_width(index))

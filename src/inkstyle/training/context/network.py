@@ -46,7 +46,9 @@ class _Block(nn.Module):
         super().__init__()
         self.norm, self.attention = nn.LayerNorm(_WIDTH), _Attention(_HEADS)
         self.value, self.merge = nn.Linear(_WIDTH, _WIDTH), nn.Linear(_WIDTH, _WIDTH)
-        self.think = nn.Sequential(nn.LayerNorm(_WIDTH), nn.Linear(_WIDTH, 2 * _WIDTH), nn.ReLU(), nn.Linear(2 * _WIDTH, _WIDTH))
+        self.think = nn.Sequential(
+            nn.LayerNorm(_WIDTH), nn.Linear(_WIDTH, 2 * _WIDTH), nn.ReLU(), nn.Linear(2 * _WIDTH, _WIDTH)
+        )
 
     def forward(self, hidden: Tensor, relations: Tensor, absent: Tensor) -> Tensor:
         normed = self.norm(hidden)
@@ -78,7 +80,7 @@ class PageContext(nn.Module):
         nn.init.zeros_(self.answer.bias)
 
     def forward(self, words: Tensor, places: Tensor, present: Tensor) -> Verdict:
-        outputs, embedding, features = words.split(self.parts, dim=-1)
+        outputs, embedding, features = torch.split(words, self.parts, dim=-1)
         flags, font = outputs[..., FLAG_PART], functional.normalize(embedding, dim=-1)
         left, right, y, log_scale, line = places.unbind(-1)
         log_em = log_scale + outputs[..., OUTPUT["log_em"]] + torch.tensor(EM).log()

@@ -29,7 +29,10 @@ def _window(page: Arrays, first: int, count: int, length: int) -> Arrays:
     """`count` words from `first` on, padded to `length`, as a batch of one."""
     cut = {name: values[first : first + count] for name, values in page.items()}
     cut["present"] = np.ones(len(cut["font"]), np.float32)
-    padded = {name: np.full((1, length, *values.shape[1:]), _PADDING.get(name, 0), values.dtype) for name, values in cut.items()}
+    padded = {
+        name: np.full((1, length, *values.shape[1:]), _PADDING.get(name, 0), values.dtype)
+        for name, values in cut.items()
+    }
     for name, values in cut.items():
         padded[name][0, : len(values)] = values
     return padded
@@ -66,7 +69,7 @@ class ContextTraining(Stage):
         return {"loss": torch.stack(list(parts.values())).sum()} | {name: part.detach() for name, part in parts.items()}
 
     def figures(self) -> dict[str, float]:
-        figures = {}
+        figures: dict[str, float] = {}
         for name, pages in self.validation.items():
             found = []
             for page in pages:

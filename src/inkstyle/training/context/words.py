@@ -40,9 +40,14 @@ def see_pages(model: Inference, pool: Pool, fonts: list[str], most_words: int) -
     for page in tracked(np.linspace(0, len(bounds) - 2, count).astype(int), "Reading words", count):
         numbers = range(bounds[page], bounds[page + 1])
         lines, cut = pool.lines[numbers], [pool.line(number) for number in numbers]
-        inks = [to_ink(to_grey(pixels)[:, :-GAP], line["paper"], line["contrast"]) for (pixels, _), line in zip(cut, lines, strict=True)]
+        inks = [
+            to_ink(to_grey(pixels)[:, :-GAP], line["paper"], line["contrast"])
+            for (pixels, _), line in zip(cut, lines, strict=True)
+        ]
         parts = []
-        for index, ((columns,), (_, rows), line) in enumerate(zip(run_strips(network, inks, _STEP), cut, lines, strict=True)):
+        for index, ((columns,), (_, rows), line) in enumerate(
+            zip(run_strips(network, inks, _STEP), cut, lines, strict=True)
+        ):
             firsts = np.flatnonzero(rows["starts_word"])
             left, right = np.minimum.reduceat(rows["box"][:, 0], firsts), np.maximum.reduceat(rows["box"][:, 2], firsts)
             places = places_of(left, right, line["origin"], line["scale"], index)

@@ -132,7 +132,9 @@ class Composer:
         if rng.random() < 0.15:
             look = self._shaded(look)
             top = self.y - rng.uniform(0.05, 0.3) * look.em
-            self.press.fill(self.left - 0.4 * _EM, top, self.right, self.y + rng.uniform(1.1, 1.4) * look.em, look.background)
+            self.press.fill(
+                self.left - 0.4 * _EM, top, self.right, self.y + rng.uniform(1.1, 1.4) * look.em, look.background
+            )
         words = self._words(rng.randint(1, 7), look, rng.choice(("sentence", "title", "upper")))
         end = self._print_fitting(words, look, self.left, self.right, rng.choice(("left", "left", "center")))
         if rng.random() < 0.2 and end < self.right - 2 * look.em:

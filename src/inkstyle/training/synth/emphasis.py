@@ -73,7 +73,9 @@ class Emphasis:
             case "tracking":
                 return look._replace(tracking=rng.uniform(0.08, 0.3))
         bold, italic, underline, strike = (rng.random() < 0.5 for _ in range(4))
-        return look._replace(bold=bold, italic=italic, underline=underline * lines, strike=strike * lines, color=maybe_color)
+        return look._replace(
+            bold=bold, italic=italic, underline=underline * lines, strike=strike * lines, color=maybe_color
+        )
 
     def apply(self, words: list[str], plain: Look) -> list[StyledWord]:
         rng = self.rng
@@ -103,7 +105,9 @@ class Emphasis:
             cut = rng.randrange(1, len(word))
             return [(word[:cut], before), (word[cut:], look)]
         if rng.random() < self.scripts:
-            mark = rng.choice((str(rng.randrange(10)), str(rng.randrange(100)), rng.choice("abcijknx*†"), "th", "er", "2"))
+            mark = rng.choice(
+                (str(rng.randrange(10)), str(rng.randrange(100)), rng.choice("abcijknx*†"), "th", "er", "2")
+            )
             if rng.random() < 0.5:
                 raised = (mark, look._replace(script="super"))
                 return rng.choice(([(word, look), raised],) * 4 + ([raised, (word, look)], [raised]))

@@ -2,7 +2,7 @@
 
 from functools import lru_cache
 from math import ceil, floor
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import cv2
 import numpy as np
@@ -26,7 +26,7 @@ def _font(path: str) -> tuple[ImageFont.FreeTypeFont, bytes]:
     return font, _to_bytes(font.getmask("\U0010fffd"))
 
 
-def _to_bytes(mask: "Image.core.ImagingCore") -> bytes:
+def _to_bytes(mask: Any) -> bytes:
     return Image.Image()._new(mask).tobytes()
 
 
@@ -41,7 +41,7 @@ def render_glyph(path: str, character: str, em: int, embolden: bool = False, sla
     data = _to_bytes(mask)
     if not data or data == missing:
         return None
-    master = np.frombuffer(data, np.uint8).reshape(mask.size[::-1])
+    master: np.ndarray = np.frombuffer(data, np.uint8).reshape(mask.size[::-1])
     advance = font.getlength(character)
     if embolden:
         master = cv2.dilate(np.pad(master, 2), np.ones((3, 5), np.uint8))

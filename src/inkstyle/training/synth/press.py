@@ -113,11 +113,16 @@ class Press:
     def _set_piece(self, text: str, look: Look) -> SetWord:
         if look.handwritten and self.hand:
             mask, text, hang = self.hand.word(look.em, self.rng)
-            return [Sort(Glyph(mask, 0, -round(mask.height * (1 - hang)), mask.width + 0.1 * look.em), text, look, 0, 0)]
+            return [
+                Sort(Glyph(mask, 0, -round(mask.height * (1 - hang)), mask.width + 0.1 * look.em), text, look, 0, 0)
+            ]
         habits, cut = self.habits, look.typeface.cuts[look.bold, look.italic]
         em, rise = look.em, 0.0
         if look.script != "normal":
-            em, rise = round(em * habits.script_scale), em * (habits.super_rise if look.script == "super" else -habits.sub_drop)
+            em, rise = (
+                round(em * habits.script_scale),
+                em * (habits.super_rise if look.script == "super" else -habits.sub_drop),
+            )
         if cut.lowercase == "capitals":
             text = text.upper()
         elif habits.ligatures and not look.small_caps and not look.tracking and "f" in text:

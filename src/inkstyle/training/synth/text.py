@@ -42,7 +42,8 @@ class Vocabulary:
     def __init__(self, folder: Path) -> None:
         self.words: dict[str, list[str]] = json.loads((folder / WORDS).read_text(encoding="utf-8"))
         self._odds = {
-            code: list(accumulate((rank + 2) ** -0.9 for rank in range(len(words)))) for code, words in self.words.items()
+            code: list(accumulate((rank + 2) ** -0.9 for rank in range(len(words))))
+            for code, words in self.words.items()
         }
 
     def word(self, language: str, rng: Random) -> str:
@@ -56,9 +57,7 @@ class Vocabulary:
         pools = {"9": "0123456789", "A": "ABCDEFGHIJKLMNOPQRSTUVWXYZ", "a": "abcdefghijklmnopqrstuvwxyz"}
         shape = rng.choice(_SHAPES[:28] if numeric else _SHAPES)
         language = language if LANGUAGES[language][0] == "latin" else "en"
-        return "".join(
-            self.word(language, rng) if sign == "W" else rng.choice(pools.get(sign, sign)) for sign in shape
-        )
+        return "".join(self.word(language, rng) if sign == "W" else rng.choice(pools.get(sign, sign)) for sign in shape)
 
     def prose(self, language: str, count: int, case: str, figures: float, rng: Random) -> list[str]:
         """`count` words with their punctuation. `case` is `sentence`, `title` or `upper`."""
@@ -72,7 +71,7 @@ class Vocabulary:
             if case == "upper" or rng.random() < 0.02:
                 word = word.upper()
             if rng.random() < 0.04:
-                before, after = rng.choice(_QUOTES)
+                before, after = tuple(rng.choice(_QUOTES))
                 word = rng.choice((before + word + after, before + word, word + after))
             if rng.random() < 0.14:
                 word += rng.choice(",,,,,,,,......;;::?!")
@@ -83,4 +82,6 @@ class Vocabulary:
     def _chinese(self, language: str, figures: float, rng: Random) -> str:
         if rng.random() < figures:
             return self.figure(language, rng)
-        return "".join(self.word(language, rng) for _ in range(rng.randint(1, 4))) + rng.choice(("", "", "，", "。", "、"))
+        return "".join(self.word(language, rng) for _ in range(rng.randint(1, 4))) + rng.choice(
+            ("", "", "，", "。", "、")
+        )

@@ -81,5 +81,7 @@ class TypeCase:
                 lean = slant if is_italic and not face.leans else 0.0
                 italic_label = UNKNOWN if regular.leans else int(is_italic)
                 path = str(self.folder / face.path)
-                cuts[is_bold, is_italic] = Cut(path, embolden, lean, bold_label, italic_label, face.lowercase, face.x_height)
+                cuts[is_bold, is_italic] = Cut(
+                    path, embolden, lean, bold_label, italic_label, face.lowercase, face.x_height
+                )
         return Typeface(family, cuts)

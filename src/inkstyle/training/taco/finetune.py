@@ -1,6 +1,6 @@
 """Multi-head fine-tuning, and linear evaluation."""
 
-from collections import Counter
+from collections import defaultdict
 from pathlib import Path
 from typing import Any, Self
 
@@ -89,12 +89,16 @@ class Finetuning(Stage):
 
 def font_shares(pools: list[Pool], shares: list[float]) -> dict[str, float]:
     """The fonts that get a prototype, commonest first, with their shares of the training text."""
-    total: dict[str, float] = Counter()
+    total: dict[str, float] = defaultdict(float)
     for pool, share in zip(pools, shares, strict=True):
         fonts = pool.characters["font"]
-        for name, count in zip(pool.fonts, np.bincount(fonts[fonts != UNKNOWN], minlength=len(pool.fonts)), strict=True):
+        for name, count in zip(
+            pool.fonts, np.bincount(fonts[fonts != UNKNOWN], minlength=len(pool.fonts)), strict=True
+        ):
             total[name] += count / len(fonts) * share / sum(shares)
-    return {name: total[name] for name in sorted(total, key=lambda name: -total[name]) if total[name] >= _LEAST_FONT_SHARE}
+    return {
+        name: total[name] for name in sorted(total, key=lambda name: -total[name]) if total[name] >= _LEAST_FONT_SHARE
+    }
 
 
 def _start(model: LineModel, fonts: list[str], recipe: Recipe) -> None:

@@ -6,7 +6,6 @@ from torch import Tensor
 from inkstyle.style.attributes import FLAGS
 from inkstyle.training.labels import UNKNOWN
 
-
 SIZE_TOLERANCE = 0.04
 
 

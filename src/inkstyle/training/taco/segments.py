@@ -24,7 +24,9 @@ def draw_segment(pool: Pool, rng: np.random.Generator) -> tuple[list[Pixels], in
         span = [(start, stop) for start, stop in span if stop - span[0][0] <= VIEW_WIDTH * 1.1]
         if span and (span[-1][1] - span[0][0] >= _NARROWEST or attempt > 100):
             rgb = pixels if pixels.ndim == 3 else np.asarray(cv2.cvtColor(pixels, cv2.COLOR_GRAY2RGB), np.uint8)
-            font = characters["font"][np.searchsorted(characters["box"][:, 2], span[0][0] + 4).clip(0, len(characters) - 1)]
+            font = characters["font"][
+                np.searchsorted(characters["box"][:, 2], span[0][0] + 4).clip(0, len(characters) - 1)
+            ]
             return [rgb[:, start:stop] for start, stop in span], int(font)
     raise InputError("the pool holds no words of a single style")
 

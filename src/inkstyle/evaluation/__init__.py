@@ -1,0 +1,1 @@
+"""Our results against the true labels of born-digital PDFs."""
