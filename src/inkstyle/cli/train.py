@@ -61,20 +61,26 @@ def synth(
 def pretrain(recipe: RecipePath) -> None:
     """Pre-train the encoder without labels. Resumes from its checkpoint."""
     with _extra():
+        from inkstyle.training.pool import require_pools
         from inkstyle.training.recipe import load_recipe
         from inkstyle.training.taco import pretrain
 
-        pretrain.pretrain(load_recipe(recipe))
+        loaded = load_recipe(recipe)
+        require_pools(loaded, loaded.pretrain)
+        pretrain.pretrain(loaded)
 
 
 @app.command()
 def finetune(recipe: RecipePath) -> None:
     """Train the line model's heads, and its encoder unless the recipe says `linear`. Resumes from its checkpoint."""
     with _extra():
+        from inkstyle.training.pool import require_pools
         from inkstyle.training.recipe import load_recipe
         from inkstyle.training.taco import finetune
 
-        finetune.finetune(load_recipe(recipe))
+        loaded = load_recipe(recipe)
+        require_pools(loaded, loaded.finetune)
+        finetune.finetune(loaded)
 
 
 @app.command()
@@ -82,9 +88,12 @@ def context(recipe: RecipePath) -> None:
     """Train the page context on the fine-tuned model's words. Resumes from its checkpoint."""
     with _extra():
         from inkstyle.training.context.stage import train_context
+        from inkstyle.training.pool import require_pools
         from inkstyle.training.recipe import load_recipe
 
-        train_context(load_recipe(recipe))
+        loaded = load_recipe(recipe)
+        require_pools(loaded, loaded.context)
+        train_context(loaded)
 
 
 @app.command()

@@ -1,6 +1,7 @@
 """Writing a trained model as the folder that reading loads."""
 
 import logging
+import sys
 import tempfile
 import warnings
 from pathlib import Path
@@ -23,7 +24,7 @@ from inkstyle.runtime import Network
 from inkstyle.style.attributes import PLACES
 from inkstyle.style.model import CONTEXT_FILE, FONTS_FILE, LINE_FILE, MODEL_FORMAT
 from inkstyle.training.context.network import PageContext
-from inkstyle.training.loop import load_part
+from inkstyle.training.loop import load_checkpoint, load_part
 from inkstyle.training.recipe import Recipe
 from inkstyle.training.synth.faces import load_families
 from inkstyle.training.taco.finetune import load_finetuned
@@ -70,11 +71,18 @@ def _catalogue(model: LineModel, fonts: list[str], folder: Path) -> Catalogue:
     return Catalogue(fonts, classes, model.font.scaled_prototypes().detach().numpy(), model.font.prior.detach().numpy())
 
 
+def _warn_of_stale_context(model: LineModel, checkpoint: Path) -> None:
+    """The context's checkpoint keeps the font head of the line model that it was trained on."""
+    if not torch.equal(load_checkpoint(checkpoint)["state_dict"]["font.embed.weight"], model.font.embed.weight):
+        print(f"{checkpoint}: trained on another line model; delete it and train the context again", file=sys.stderr)
+
+
 def export_model(recipe: Recipe, folder: Path) -> None:
     """Nothing in `folder` changes unless both networks agree with PyTorch at sizes other than the traced ones."""
     model, fonts = load_finetuned(recipe)
     line, context = Inference(model.to(memory_format=torch.contiguous_format)), PageContext(recipe.encoder)  # type: ignore[call-overload]
     load_part(context, recipe.checkpoint("context"), "context")
+    _warn_of_stale_context(model, recipe.checkpoint("context"))
     with tempfile.TemporaryDirectory() as name:
         scratch, words = Path(name), {1: Dim("words")}
         _write_onnx(line, line_example(256), ({3: WIDTH_STEP * Dim("steps")},), scratch / LINE_FILE)

@@ -2,6 +2,7 @@
 
 import json
 import logging
+import signal
 import sys
 import time
 import warnings
@@ -13,10 +14,11 @@ from typing import Any
 import lightning
 import numpy as np
 import torch
+from lightning.pytorch.utilities.exceptions import SIGTERMException
 from torch import Tensor
 from torch.utils.data import DataLoader, IterableDataset
 
-from inkstyle.errors import InputError
+from inkstyle.errors import InputError, OutputError
 from inkstyle.training.recipe import StageRecipe
 
 Batch = dict[str, Tensor]
@@ -71,6 +73,8 @@ class _Keeper(lightning.Callback):
         figures = {name: float(np.mean(values)) for name, values in self.recent.items()}
         self.recent.clear()
         if due:
+            if not all(weight.isfinite().all() for weight in stage.parameters()):
+                raise OutputError(f"training diverged by step {step}; {self.checkpoint} is left as it was")
             partial = self.checkpoint.with_suffix(".partial")
             trainer.save_checkpoint(partial)
             partial.replace(self.checkpoint)
@@ -87,21 +91,36 @@ class _Keeper(lightning.Callback):
 def load_checkpoint(path: Path) -> dict[str, Any]:
     if not path.exists():
         raise InputError(f"{path}: no checkpoint; run `inkstyle train {path.parent.name}` first")
-    checkpoint: dict[str, Any] = torch.load(path, map_location="cpu", weights_only=True)
+    try:
+        checkpoint: dict[str, Any] = torch.load(path, map_location="cpu", weights_only=True)
+    except Exception as error:  # unpickling raises every kind of error
+        raise InputError(f"{path}: the checkpoint is damaged or cannot be read") from error
     return checkpoint
+
+
+def load_state(module: torch.nn.Module, state: dict[str, Tensor], path: Path) -> None:
+    """Give `module` weights that came from `path`."""
+    try:
+        module.load_state_dict(state)
+    except RuntimeError as error:
+        raise InputError(f"{path}: these weights do not fit the recipe's model") from error
 
 
 def load_part(module: torch.nn.Module, path: Path, attribute: str) -> None:
     """Give `module` the weights that one attribute of a stage has in a checkpoint."""
     state, prefix = load_checkpoint(path)["state_dict"], f"{attribute}."
-    module.load_state_dict({name.removeprefix(prefix): state[name] for name in state if name.startswith(prefix)})
+    load_state(module, {name.removeprefix(prefix): state[name] for name in state if name.startswith(prefix)}, path)
 
 
 def fit(stage: Stage, sample: Sampler, recipe: StageRecipe, checkpoint: Path) -> None:
     """Train to the recipe's last step, from `checkpoint` if it exists, on a GPU if there is one."""
     logging.getLogger("lightning.pytorch").setLevel(logging.ERROR)
     checkpoint.parent.mkdir(parents=True, exist_ok=True)
-    first = load_checkpoint(checkpoint)["global_step"] if checkpoint.exists() else 0
+    first = 0
+    if checkpoint.exists():
+        saved = load_checkpoint(checkpoint)
+        first = saved["global_step"]
+        load_state(stage, saved["state_dict"], checkpoint)  # Lightning would report a misfit with a traceback
     if first >= recipe.steps:
         print(f"{checkpoint}: all {recipe.steps} steps are done", file=sys.stderr)
         return
@@ -120,4 +139,7 @@ def fit(stage: Stage, sample: Sampler, recipe: StageRecipe, checkpoint: Path) ->
     batches = DataLoader(_Batches(sample, recipe, first), batch_size=None, num_workers=workers)
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", module="lightning")  # advice on workers and on resuming, both seen to
-        trainer.fit(stage, batches, ckpt_path=checkpoint if first else None)
+        try:
+            trainer.fit(stage, batches, ckpt_path=checkpoint if first else None)
+        except SIGTERMException:  # it exits with 0, and a script would go on to the next stage
+            sys.exit(128 + signal.SIGTERM)

@@ -7,9 +7,10 @@ from pathlib import Path
 
 import numpy as np
 
-from inkstyle.errors import InputError
+from inkstyle.errors import InputError, UsageError
 from inkstyle.lines.strips import HEIGHT, Pixels
 from inkstyle.training.labels import CHARACTER, LINE, UNKNOWN, Rows
+from inkstyle.training.recipe import Recipe, StageRecipe
 
 
 @dataclass(frozen=True)
@@ -27,6 +28,8 @@ def write_pool(folder: Path, pages: Iterable[PoolPage | None]) -> int:
     """Write the pages as they come, and return the number of lines."""
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "pool.json").unlink(missing_ok=True)  # written last, so that a pool cut short is never opened
+    for name in ("tape.bin", "characters.bin"):
+        (folder / name).unlink(missing_ok=True)  # truncating them would crash a run that has them mapped
     fonts: dict[str, int] = {}
     count = channels = 0
     with (
@@ -48,12 +51,24 @@ def write_pool(folder: Path, pages: Iterable[PoolPage | None]) -> int:
     return count
 
 
+def _require_finished(folder: Path) -> None:
+    if not (folder / "pool.json").exists():
+        raise InputError(f"{folder}: no finished pool here; make one with `inkstyle train synth`")
+
+
+def require_pools(recipe: Recipe, stage: StageRecipe) -> None:
+    """Fail now, not at the first checkpoint, if a pool that the stage needs is missing."""
+    if not sum(stage.pools.values()):
+        raise UsageError("the recipe gives this stage no `pools` to train on")
+    for name in (*stage.pools, *stage.validation):
+        _require_finished(recipe.pool(name))
+
+
 class Pool:
     """A pool, memory-mapped."""
 
     def __init__(self, folder: Path) -> None:
-        if not (folder / "pool.json").exists():
-            raise InputError(f"{folder}: no finished pool here; make one with `inkstyle train synth`")
+        _require_finished(folder)
         header = json.loads((folder / "pool.json").read_text(encoding="utf-8"))
         self.fonts: list[str] = header["fonts"]
         self.tape: Pixels = np.memmap(folder / "tape.bin", np.uint8, "r").reshape(-1, HEIGHT, header["channels"])

@@ -1,13 +1,22 @@
 """A recipe: one TOML file that says how a model is made, from its data to its export."""
 
 import tomllib
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar, get_args, get_origin
 
 from inkstyle.errors import InputError, UsageError
 
 _DEVICE_SHARES = {"print": 1.5, "screen": 1.5, "scan": 2.5, "fax": 1.8, "photo": 1.5, "worn": 1.5}
+_CHOICES = {
+    "source": ("synthetic", "pdfs", "scans"),
+    "split": ("train", "validation"),
+    "devices": tuple(_DEVICE_SHARES),
+    "optimizer": ("muon", "adamw", "sgd"),
+    "precision": ("32-true", "bf16-mixed", "16-mixed"),
+}
+_COUNTS = ("pages", "copies", "width", "embedding", "steps", "batch", "checkpoint_every", "window", "words")
+Table = TypeVar("Table")
 
 
 @dataclass(frozen=True)
@@ -91,15 +100,45 @@ class Recipe:
         return self.folder / stage / "last.ckpt"
 
 
-def _build(folder: str, fonts: str, pool_folder: str | None = None, **tables: dict[str, Any]) -> Recipe:
+def _is_a(value: object, kind: Any) -> bool:
+    """Whether a TOML value suits an annotation. No setting is negative."""
+    parts = get_args(kind)
+    if get_origin(kind) is dict:
+        return isinstance(value, dict) and all(_is_a(each, parts[1]) for each in value.values())
+    if get_origin(kind) is tuple:
+        if not isinstance(value, list) or (... not in parts and len(value) != len(parts)):
+            return False
+        return all(_is_a(each, parts[0]) for each in value)
+    if kind in (int, float):
+        return isinstance(value, int | float) and type(value) in (int, kind) and value >= 0
+    return isinstance(value, kind)
+
+
+def _table(kind: type[Table], title: str, table: object) -> Table:
+    if not isinstance(table, dict):
+        raise TypeError(f"{title} must be a table")
+    annotations = {setting.name: setting.type for setting in fields(kind)}  # type: ignore[arg-type]
+    for name, value in table.items():
+        if name not in annotations:
+            raise TypeError(f"unknown setting: {title}.{name}")
+        if not _is_a(value, annotations[name]) or (name in _COUNTS and not value):
+            raise ValueError(f"{title}.{name} cannot be {value!r}")
+        if name in _CHOICES and not set(value if isinstance(value, dict) else [value]) <= set(_CHOICES[name]):
+            raise ValueError(f"{title}.{name} takes {', '.join(_CHOICES[name])}")
+    return kind(**table)
+
+
+def _build(folder: str = "", fonts: str = "", pool_folder: str | None = None, **tables: dict[str, Any]) -> Recipe:
+    if not folder or not fonts:
+        raise ValueError("it must name a `folder` and `fonts`")
     recipe = Recipe(
         Path(folder),
         Path(fonts),
-        {name: PoolRecipe(**table) for name, table in tables.pop("pools", {}).items()},
-        EncoderRecipe(**tables.pop("encoder", {})),
-        PretrainRecipe(**tables.pop("pretrain", {})),
-        FinetuneRecipe(**tables.pop("finetune", {})),
-        ContextRecipe(**tables.pop("context", {})),
+        {name: _table(PoolRecipe, f"pools.{name}", table) for name, table in dict(tables.pop("pools", {})).items()},
+        _table(EncoderRecipe, "encoder", tables.pop("encoder", {})),
+        _table(PretrainRecipe, "pretrain", tables.pop("pretrain", {})),
+        _table(FinetuneRecipe, "finetune", tables.pop("finetune", {})),
+        _table(ContextRecipe, "context", tables.pop("context", {})),
         Path(pool_folder or Path(folder, "pools")),
     )
     if tables:
