@@ -24,6 +24,11 @@ class Span:
     right: float
     confidence: float | None = None
 
+    @property
+    def letter_count(self) -> float:
+        """Signs count for a little, so that it is never 0."""
+        return sum(map(str.isalnum, self.text)) + 0.01 * len(self.text)
+
 
 def _spaces(reading: Reading) -> list[int]:
     return [index for index, character in enumerate(reading.text) if character == " "]

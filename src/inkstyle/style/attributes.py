@@ -17,9 +17,12 @@ MEASURES = ("log_em", "baseline", "shear", "log_strength")
 """How the text differs from what the strip assumed: the log of the ratio of sizes; the baseline's drop, in strip
 ems; the lean that is the camera's and not the font's; and the log of the ink's contrast before blur thinned it."""
 
+STROKES = ("ink", "edges")
+"""Not learned: the mean ink at the height of small letters, and its mean change from left to right. Their ratio
+is the width of the stems, which, unlike `bold`, goes on rising when every word of a page is heavy."""
+
 FLAG_PART = slice(0, len(FLAGS))
-MEASURE_PART = slice(len(FLAGS), len(FLAGS) + len(MEASURES))
-OUTPUT = {name: index for index, name in enumerate(FLAGS + MEASURES)}
+OUTPUT = {name: index for index, name in enumerate(FLAGS + MEASURES + STROKES)}
 """Where each lies in a column. The font embedding follows them, and then the encoder's features."""
 
 PLACES = ("left", "right", "y", "log_scale", "line")

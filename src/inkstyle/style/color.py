@@ -1,70 +1,61 @@
-"""Colour, measured from the pixels: each piece of text's ink against its own background."""
+"""A page's colours: few, steady, and with what the capture did to black and white undone."""
 
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from inkstyle.lines.strips import Floats, Pixels
+from inkstyle.ocr.words import Span
 from inkstyle.style.modes import settle
+from inkstyle.style.paper import Paper
+from inkstyle.style.seen import SeenLine
+from inkstyle.style.swatches import measure_line
 
-_LUMA = np.array([0.299, 0.587, 0.114], np.float32)
-_ROWS = slice(5, 27)  # of a strip: from the ascenders to the descenders
-_SAME_INK, _SAME_BACKGROUND = 36.0, 14.0
-_WHITE_ENOUGH, _BLACK_ENOUGH, _NEUTRAL = 226, 72, 30
-_PALEST_BLACK = 150  # that a scanner or camera makes of black ink
-
-
-@dataclass(frozen=True)
-class Swatch:
-    ink: Floats
-    background: Floats
+_SAME_INK, _SAME_BACKGROUND = 30.0, 16.0
+_WHITE_ENOUGH = 228
+_OFF_THE_WAY = 28  # how far an ink may lie from the way to black or white and still be one of them
+_MOST_OF_THE_WAY = 0.72
+_GAINS = (0.85, 1.9)
 
 
-def measure(strip: Pixels, left: float, right: float, contrast: float, paper: Floats) -> Swatch:
-    """The colours between two columns of an RGB strip, as they would be on white `paper` in even light.
-
-    Blur mixes a thin stroke with its background. That keeps the direction from background to ink, which is
-    measured here, but shortens the distance, so that comes from `contrast`, the model's estimate in grey levels
-    (negative where the line as a whole is light on dark).
-    """
-    start = int(min(max(left - 1, 0), strip.shape[1] - 1))
-    pixels = strip[_ROWS, start : max(int(right) + 2, start + 1)].reshape(-1, 3) * (255 / paper)
-    luma = pixels @ _LUMA
-    order = np.argsort(luma)
-    count = len(order)
-    darkest, usual, lightest = luma[order[[count // 30, count // 2, -1 - count // 30]]]
-    if lightest - usual > usual - darkest and (contrast < 0 or lightest - usual > 3 * (usual - darkest)):
-        order = order[::-1]  # light text on dark
-    background = pixels[order[count * 6 // 10 : count * 9 // 10 + 1]].mean(0)
-    if background.min() >= _WHITE_ENOUGH - 12 and np.ptp(background) < 2 * _NEUTRAL // 3:
-        towards = pixels.mean(0) - background @ _LUMA  # JPEG smears the ink's hue over the paper around it
-    else:
-        towards = pixels[order[: count // 3 + 1]].mean(0) - background
-    reached = abs(luma[order[: count // 40 + 1]].mean() - background @ _LUMA)
-    distance = np.clip(abs(contrast) * 255 / (paper @ _LUMA), reached, 2.2 * reached)
-    towards *= distance / max(abs(towards @ _LUMA), 1e-3)
-    room = np.where(towards < 0, background, 255 - background).clip(0) + 24
-    towards /= max(float((abs(towards) / room).max()), 1)
-    return Swatch((background + towards).clip(0, 255), background.clip(0, 255))
+class Colors(NamedTuple):
+    ink: str
+    background: str
 
 
-def _is_neutral(colors: Floats) -> np.ndarray:
-    return np.asarray(np.ptp(colors, axis=1) < _NEUTRAL)
+def _towards(target: int, backgrounds: Floats, steps: Floats) -> tuple[Floats, np.ndarray]:
+    """What share of the way to black (0) or white (255) each step goes, and whether it keeps to that way."""
+    way = target - backgrounds
+    length = np.square(way).sum(1)
+    share = (steps * way).sum(1) / np.maximum(length, 1)
+    astray = abs(steps - share[:, None] * way).max(1)
+    return share, (astray < _OFF_THE_WAY) & (length > 40**2)
 
 
 def _to_hex(colors: Floats) -> list[str]:
     return ["#" + row.tobytes().hex() for row in colors.round().clip(0, 255).astype(np.uint8)]
 
 
-def settle_colors(swatches: list[Swatch], weights: Floats, is_exact: bool) -> tuple[list[str], list[str]]:
-    """The ink and background of each swatch of a page, with what the capture did to black and white undone."""
-    inks = settle(np.array([swatch.ink for swatch in swatches]), weights, _SAME_INK)
-    backgrounds = settle(np.array([swatch.background for swatch in swatches]), weights, _SAME_BACKGROUND)
-    dark = _is_neutral(inks) & (inks @ _LUMA < _PALEST_BLACK)
-    if not is_exact and weights[dark].sum() > weights.sum() / 3:
-        black = np.median(inks[dark], axis=0)
-        inks = (inks - black) * 255 / (255 - black)
-    inks[_is_neutral(inks) & (inks.max(1) < _BLACK_ENOUGH)] = 0
-    inks[inks.min(1) >= _WHITE_ENOUGH] = 255
-    backgrounds[backgrounds.min(1) >= (250 if is_exact else _WHITE_ENOUGH)] = 255
-    return _to_hex(inks), _to_hex(backgrounds)
+def page_colors(page: Pixels, lines: list[tuple[SeenLine, list[Span]]]) -> list[Colors]:
+    """The colours of every span of an RGB page, in order."""
+    paper = Paper(page)
+    measured = np.array([pair for line, spans in lines for pair in measure_line(page, paper, line, spans)])
+    weights = np.array([span.letter_count for _, spans in lines for span in spans])
+    backgrounds, steps = measured[:, 0].clip(0, 255), measured[:, 1]
+    backgrounds = settle(backgrounds, weights, _SAME_BACKGROUND)
+    backgrounds[backgrounds.min(1) >= (250 if paper.is_exact else _WHITE_ENOUGH)] = 255
+
+    darkness, greyish = _towards(0, backgrounds, steps)
+    body = greyish & (darkness > 0.35)
+    if not paper.is_exact and weights[body].sum() > weights.sum() / 3:  # then the body text is taken to be black
+        steps = steps * np.clip(1 / np.median(darkness[body]), *_GAINS)
+    room = np.where(steps < 0, backgrounds, 255 - backgrounds)
+    steps = steps / np.maximum((abs(steps) / (room + 30)).max(1, keepdims=True), 1)
+
+    inks = (backgrounds + steps).clip(0, 255)
+    for target in (0, 255):
+        share, on_the_way = _towards(target, backgrounds, steps)
+        inks[on_the_way & (share > _MOST_OF_THE_WAY)] = target
+    inks = settle(inks, weights, _SAME_INK)
+    inks[inks.max(1) < 40], inks[inks.min(1) > _WHITE_ENOUGH] = 0, 255
+    return [Colors(*pair) for pair in zip(_to_hex(inks), _to_hex(backgrounds), strict=True)]

@@ -32,8 +32,8 @@ class Paper:
         size = np.maximum(np.array(samples.shape[1::-1]) * _CELLS // max(samples.shape[:2]), 1).tolist()
         without_text = cv2.morphologyEx(cv2.medianBlur(samples, 3), cv2.MORPH_CLOSE, np.ones((5, 5), np.uint8))
         cells = cv2.resize(without_text, size, interpolation=cv2.INTER_AREA).astype(np.float32)
-        brightness = cells.mean(2)
-        white = np.median(cells[brightness >= np.median(brightness)], axis=0)
+        brightness = cells.min(2)
+        white = np.median(cells[brightness >= np.percentile(brightness, 85)], axis=0)
         if white.max() < _DARKEST_PAPER or np.ptp(white) > _STRONGEST_TINT * white.max():
             return  # a dark or coloured design, not paper
         light = cv2.morphologyEx((cells / white).max(2), cv2.MORPH_CLOSE, np.ones((_WIDEST_SHADING,) * 2, np.uint8))

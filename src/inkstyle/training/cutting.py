@@ -3,12 +3,15 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from inkstyle.lines.strips import EM, GAP, HEIGHT, Course, Pixels, Strip, cut_strip, grey_levels, to_grey
+from inkstyle.lines.strips import EM, GAP, HEIGHT, Course, Pixels, Strip, cut_strip, grey_levels, to_grey, to_ink
 from inkstyle.scanner import Device, capture, move_points
+from inkstyle.style.attributes import FLAGS
 from inkstyle.training.labels import LINE, UNKNOWN, Rows, Sheet
 from inkstyle.training.pool import PoolPage
 
 _SMALLEST_EM = 7.0
+# Where each rule lies, in ems below the baseline, and the ink that its darkest row has at least.
+_RULE_BANDS = {"underline": (0.04, 0.45, 0.25), "strike": (-0.45, -0.1, 0.55)}
 
 
 def _rough_course(baseline: NDArray[np.float32], em: float, rng: np.random.Generator) -> Course:
@@ -69,8 +72,26 @@ def _still_visible(rows: Rows, device: Device) -> Rows | None:
     return None if erased.all() else rows
 
 
+def unlabel_erased_rules(grey: Pixels, rows: Rows) -> None:
+    """A threshold can erase a thin or pale rule and leave its words. Changes `rows`."""
+    ink = to_ink(grey, *grey_levels(grey))
+    ink = np.maximum(ink[1:], ink[:-1])  # a rule may step from row to row
+    for word in np.split(rows, np.flatnonzero(rows["starts_word"])[1:]):
+        for name, (top, bottom, least) in _RULE_BANDS.items():
+            flags = [FLAGS.index(name), FLAGS.index(f"double_{name}")]
+            ruled = np.flatnonzero(word["flags"][:, flags[0]] == 1)
+            if ruled.size:
+                baseline, box = word["baseline"][ruled].mean(), word["box"][ruled].astype(int)
+                band = ink[max(int(baseline + top * EM), 0) : int(baseline + bottom * EM), box[0, 0] : box[-1, 2] + 1]
+                if band.size and band.mean(1).max() < least:
+                    word["flags"][ruled[:, None], flags] = UNKNOWN
+
+
 def cut_sheet(sheet: Sheet, device: Device, rng: np.random.Generator) -> PoolPage | None:
     page, transform = capture(sheet.pixels, sheet.dpi, device, rng)
     legible = [rows for rows in (_still_visible(rows, device) for rows in sheet.lines) if rows is not None]
     cut = [_cut_line(page, rows, transform, rng) for rows in legible]
-    return pack_lines([line for line in cut if line], sheet.fonts)
+    kept = [line for line in cut if line]
+    for strip, rows, _ in kept if device.threshold is not None else ():
+        unlabel_erased_rules(to_grey(strip.pixels), rows)
+    return pack_lines(kept, sheet.fonts)

@@ -11,18 +11,20 @@ from inkstyle.style.attributes import FLAGS
 
 Rows = NDArray[Any]
 UNKNOWN = -1
+PLAIN_HERE = -2
+"""For bold: heavy, but no heavier than the page's body text. The page context learns it as 0; a line cannot tell."""
 
 CHARACTER = np.dtype(
     [
         ("code", "i4"),  # the code point, or UNKNOWN
-        ("box", "f4", 4),  # x0, y0, x1, y1 of the ink
+        ("box", "f4", 4),  # x0, y0, x1, y1 of the ink, with the side bearings where it is synthetic
         ("baseline", "f4"),
         ("em", "f4"),  # in pixels, 0 where unknown; that of the surrounding text for super- and subscripts
         ("size", "f2"),  # in points
         ("font", "i2"),  # index into the list of font names, or UNKNOWN
         ("color", "u1", 3),
         ("background", "u1", 3),
-        ("flags", "i1", len(FLAGS)),  # 0, 1 or UNKNOWN
+        ("flags", "i1", len(FLAGS)),  # 0, 1, UNKNOWN or PLAIN_HERE
         ("starts_word", "?"),
     ]
 )

@@ -8,13 +8,14 @@ import numpy as np
 from inkstyle.fonts.families import known_name, name_key
 from inkstyle.pages.pdf import open_pdf
 from inkstyle.pdf import Glyph, read_glyphs
+from inkstyle.scanner import draw_device
 from inkstyle.style.attributes import FLAGS
 from inkstyle.training.cutting import cut_sheet
 from inkstyle.training.labels import CHARACTER, UNKNOWN, Sheet
 from inkstyle.training.pool import PoolPage
 from inkstyle.training.recipe import PoolRecipe
 from inkstyle.training.redline import redline
-from inkstyle.training.sources import any_device, list_files
+from inkstyle.training.sources import any_kind, list_files
 from inkstyle.training.synth.faces import load_families
 
 _REDLINED = 0.25  # real documents hold too few struck words to learn from
@@ -76,7 +77,7 @@ class PrintedPdfs:
                 for line in read_glyphs(page)
             ]
             for _ in range(self.recipe.copies if lines else 0):
-                device = any_device(self.recipe, rng)
+                device = draw_device(any_kind(self.recipe, rng), rng)
                 scale = max(device.dpi, 220 if device.spread else 0) / 72
                 if page.get_width() * page.get_height() * scale**2 > _MOST_PIXELS:
                     continue

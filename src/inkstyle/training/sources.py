@@ -4,6 +4,7 @@ import multiprocessing
 import zipfile
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 from random import Random
@@ -13,7 +14,7 @@ import cv2
 import numpy as np
 
 from inkstyle.errors import InputError, UsageError
-from inkstyle.scanner import Device, draw_device
+from inkstyle.scanner import draw_device
 from inkstyle.training.cutting import cut_sheet
 from inkstyle.training.pool import PoolPage
 from inkstyle.training.recipe import PoolRecipe
@@ -30,9 +31,9 @@ class Source(Protocol):
     def make(self, index: int, rng: np.random.Generator) -> list[PoolPage | None]: ...
 
 
-def any_device(recipe: PoolRecipe, rng: np.random.Generator) -> Device:
+def any_kind(recipe: PoolRecipe, rng: np.random.Generator) -> str:
     shares = np.array(list(recipe.devices.values()))
-    return draw_device(str(rng.choice(list(recipe.devices), p=shares / shares.sum())), rng)
+    return str(rng.choice(list(recipe.devices), p=shares / shares.sum()))
 
 
 def list_files(recipe: PoolRecipe, *suffixes: str) -> list[Path | zipfile.Path]:
@@ -55,8 +56,12 @@ class SyntheticPages:
         return self.recipe.pages
 
     def make(self, index: int, rng: np.random.Generator) -> list[PoolPage | None]:
-        composer = Composer(self.workshop, "RGB" if self.recipe.color else "L", Random(int(rng.integers(2**62))))
-        return [cut_sheet(composer.compose(), any_device(self.recipe, rng), rng)]
+        kind = any_kind(self.recipe, rng)
+        device, mode = draw_device(kind, rng), "RGB" if self.recipe.color else "L"
+        native = kind in ("print", "screen") and not device.spread and rng.random() < 0.7
+        old = kind == "worn" and rng.random() < 0.6
+        composer = Composer(self.workshop, mode, Random(int(rng.integers(2**62))), device.dpi if native else None, old)
+        return [cut_sheet(composer.compose(), replace(device, spread=device.spread / 2) if old else device, rng)]
 
 
 def open_source(recipe: PoolRecipe, fonts: Path) -> Source:

@@ -74,7 +74,7 @@ class Windows:
         log_em, drop = np.log(rows["em"].clip(1) / EM), (rows["baseline"] - BASELINE) / EM
         measures = np.stack([log_em, drop, lines["shear"], log_strength], axis=-1)
         return {
-            "flags": np.where(on_word[..., None], rows["flags"], UNKNOWN),
+            "flags": np.where(on_word[..., None], rows["flags"].clip(UNKNOWN), UNKNOWN),
             "measures": np.where(sized[..., None], measures, np.nan).astype(np.float32),
             "font": np.where(on_word, self._font_class[rows["font"]], UNKNOWN),
             "word": np.where(on_word, self._words[nearest], UNKNOWN),

@@ -7,10 +7,10 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from inkstyle.lines.strips import EM
-from inkstyle.style.attributes import FLAG_PART, FLAGS, MEASURE_PART, OUTPUT
+from inkstyle.style.attributes import FLAG_PART, FLAGS, OUTPUT, STROKES
 from inkstyle.training.recipe import EncoderRecipe
 
-_WIDTH, _HEADS, _LAYERS, _RELATIONS = 96, 4, 2, 7
+_WIDTH, _HEADS, _LAYERS, _RELATIONS = 96, 4, 2, 9
 
 
 class Verdict(NamedTuple):
@@ -70,9 +70,9 @@ class PageContext(nn.Module):
 
     def __init__(self, encoder: EncoderRecipe) -> None:
         super().__init__()
-        self.parts = [MEASURE_PART.stop, encoder.embedding, encoder.width]
+        self.parts = [len(OUTPUT), encoder.embedding, encoder.width]
         self.features = nn.Sequential(nn.LayerNorm(encoder.width), nn.Dropout(0.1), nn.Linear(encoder.width, _WIDTH))
-        self.summary = nn.Linear(3 * len(FLAGS) + 6, _WIDTH)
+        self.summary = nn.Linear(3 * len(FLAGS) + 9, _WIDTH)
         self.blocks = nn.ModuleList(_Block() for _ in range(_LAYERS))
         self.norm, self.pooling = nn.LayerNorm(_WIDTH), _Attention(2)
         self.answer = nn.Linear(_WIDTH, 2 * len(FLAGS) + 3)
@@ -84,6 +84,9 @@ class PageContext(nn.Module):
         flags, font = outputs[..., FLAG_PART], functional.normalize(embedding, dim=-1)
         left, right, y, log_scale, line = places.unbind(-1)
         log_em = log_scale + outputs[..., OUTPUT["log_em"]] + torch.tensor(EM).log()
+
+        ink, edges = (outputs[..., OUTPUT[name]].clamp(min=0.01) for name in STROKES)
+        stem = 4 * ((ink / edges).log() - outputs[..., OUTPUT["log_em"]]).clamp(-0.5, 1.5)
 
         count = present.sum(1, keepdim=True)
         share = present / count
@@ -97,6 +100,8 @@ class PageContext(nn.Module):
             -5 * _differences(log_em).clamp(max=0.4),
             2 * font @ font.transpose(1, 2),
             -_differences(torch.tanh(flags[..., OUTPUT["bold"]] / 4)),
+            -_differences(stem).clamp(max=3),
+            (stem[:, None, :] - stem[:, :, None]).clamp(-2, 2),
             ((across + down) < 1e-3).to(words.dtype),
         ]
         facts = [
@@ -106,6 +111,9 @@ class PageContext(nn.Module):
             count.clamp(max=100).log().expand_as(y) / 3,
             3 * outputs[..., OUTPUT["log_em"]],
             outputs[..., OUTPUT["log_strength"]],
+            stem - 1,
+            2 * (stem - (share * stem).sum(1, keepdim=True)),
+            4 * ink - 1,
         ]
         standing_out = flags - (share[..., None] * flags).sum(1, keepdim=True)
         summary = torch.cat([torch.tanh(flags / 2), flags / 6, standing_out / 4, torch.stack(facts, dim=-1)], dim=-1)

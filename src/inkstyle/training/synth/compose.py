@@ -10,7 +10,7 @@ from inkstyle.training.synth.press import BLACK, WHITE, Look, Press, SetWord
 from inkstyle.training.synth.text import LANGUAGES, Vocabulary
 from inkstyle.training.synth.typefaces import TypeCase
 
-_EM = 44  # of the body text, in pixels; finer than nearly every device
+_FINE_EM = 44  # of the body text, in pixels; finer than nearly every device
 _BODY_SIZES = (7, 8, 8, 9, 9, 10, 10, 10, 10.5, 11, 11, 12, 12, 12, 14, 18)
 
 
@@ -26,25 +26,37 @@ class Workshop:
 class Composer:
     """Sets one page from the top down."""
 
-    def __init__(self, workshop: Workshop, mode: str, rng: Random) -> None:
-        self.workshop, self.rng = workshop, rng
+    def __init__(
+        self, workshop: Workshop, mode: str, rng: Random, native_dpi: float | None = None, old: bool = False
+    ) -> None:
+        """With `native_dpi` the page is drawn on that pixel grid, as a viewer draws it. `old` is for letterpress."""
+        self.workshop, self.rng, self.old = workshop, rng, old
+        points = rng.choice(_BODY_SIZES)
+        self.em = em = round(points * native_dpi / 72) if native_dpi else _FINE_EM
         type_case = workshop.type_case
         languages = [code for code in workshop.vocabulary.words if type_case.has(LANGUAGES[code][0])]
         self.language = rng.choices(languages, [LANGUAGES[code][1] for code in languages])[0]
         self.script = LANGUAGES[self.language][0]
-        self.body = Look(type_case.choose(self.script, rng), _EM, bold=rng.random() < 0.04, italic=rng.random() < 0.02)
+        latin = self.script == "latin"
+        typeface = type_case.choose(self.script, rng, "serif" if old and latin else None)
+        if old and rng.random() < 0.6:
+            typeface = typeface.heavier(rng.choice((1, 2, 2)))
+        self.body = Look(typeface, em, bold=not old and rng.random() < 0.03, italic=rng.random() < 0.02)
         if rng.random() < 0.12:
             self.body = self.body._replace(tracking=rng.uniform(-0.025, 0.05))
-        code = self.script == "latin" and rng.random() < 0.4
-        self.other = type_case.choose(self.script, rng, "mono" if code else None)
-        self.mixed_fonts = rng.random() < 0.3
+        self.other = (
+            typeface if old else type_case.choose(self.script, rng, "mono" if latin and rng.random() < 0.4 else None)
+        )
+        self.mixed_fonts = not old and rng.random() < 0.2
         self.emphasis = Emphasis(self.other, workshop.handwriting is not None, rng)
         self.figures = rng.choice((0.02, 0.05, 0.1, 0.3))
         self.leading = rng.choice((1.0, 1.1, 1.15, 1.15, 1.2, 1.2, 1.25, 1.35, 1.5))
-        self.left, self.right = _EM, _EM * rng.randint(18, 40)
-        self.y, self.bottom = 0.5 * _EM, _EM * rng.randint(9, 22)
-        size = self.right + _EM, self.bottom + 16 * _EM
-        self.press = Press(size, mode, _EM * 72 / rng.choice(_BODY_SIZES), workshop.handwriting, rng)
+        self.left, self.right = em, em * rng.randint(18, 44)
+        self.y, self.bottom = 0.5 * em, em * rng.randint(10, 24)
+        size = self.right + em, self.bottom + 18 * em
+        self.press = Press(size, mode, native_dpi or em * 72 / points, workshop.handwriting, rng)
+        if old:
+            return
         if rng.random() < 0.08:
             self.body = self._shaded(self.body)
             self.press.fill(0, 0, *size, self.body.background)
@@ -56,13 +68,13 @@ class Composer:
         weights = 5, 2.5, self.rng.choice((0, 0.5, 6)), self.rng.choice((0, 0, 1.5))
         while self.y < self.bottom:
             self.rng.choices(parts, weights)[0]()
-            self.y += self.rng.choice((0, 0, 0.3, 0.7)) * _EM
-        return self.press.finish(round(self.y + 0.5 * _EM))
+            self.y += self.rng.choice((0, 0, 0.3, 0.7)) * self.em
+        return self.press.finish(round(self.y + 0.5 * self.em))
 
     def _shaded(self, look: Look) -> Look:
         if self.rng.random() < 0.5:
-            return look._replace(background=hue(self.rng, (0.72, 0.96)), color=BLACK)
-        return look._replace(background=hue(self.rng, (0.0, 0.42)), color=WHITE)
+            return look._replace(background=hue(self.rng, (0.65, 0.96)), color=BLACK)
+        return look._replace(background=hue(self.rng, (0.0, 0.5)), color=WHITE)
 
     def _base(self) -> Look:
         if self.mixed_fonts:
@@ -92,35 +104,40 @@ class Composer:
         return left + used
 
     def _rule(self, left: float, right: float, y: float, look: Look, thickness: float) -> None:
-        self.press.fill(left, y, right, y + thickness * _EM, look.color)
+        self.press.fill(left, y, right, y + thickness * self.em, look.color)
 
     def paragraph(self) -> None:
         rng, look = self.rng, self._base()
+        if rng.random() < 0.25:
+            look = self.emphasis.marked(look)
+        if rng.random() < 0.12:
+            look = look._replace(em=round(self.em * rng.choice((0.7, 0.8, 0.9, 1.1))))
+        words = self._words(rng.randint(5, 50), look, "upper" if rng.random() < 0.05 else "sentence")
         if rng.random() < 0.3:
-            look = rng.choice(
-                (
-                    look._replace(italic=True),
-                    look._replace(bold=True),
-                    look._replace(em=round(_EM * rng.choice((0.7, 0.8, 0.9, 1.1)))),
-                    look._replace(typeface=self.other),
-                    look._replace(strike=1, color=rng.choice((look.color, ink_for(look.background, rng)))),
-                    look._replace(underline=1, color=rng.choice((look.color, ink_for(look.background, rng)))),
-                )
-            )
-        words = self._words(rng.randint(5, 45), look, "upper" if rng.random() < 0.05 else "sentence")
-        if rng.random() < 0.2 and (marker := self.press.set_word([(rng.choice(("•", "–", "1.", "(a)", "2.3")), look)])):
-            words.insert(0, marker)
-        align = rng.choice(("left", "left", "left", "justify", "justify", "tight"))
+            marker = rng.choice(("•", "–", "#.", "#.", "#", "(#)", "(a)", "#.#")).replace("#", str(rng.randint(1, 30)))
+            marker_look = rng.choice((look, self.body, self.body._replace(bold=True)))
+            words[:0] = filter(None, [self.press.set_word([(marker, marker_look)])])
+        if self.old and rng.random() < 0.5:  # a headword
+            words[:0] = self._words(1, look._replace(bold=True), rng.choice(("title", "upper")))
+        align, top = rng.choice(("left", "left", "left", "justify", "justify", "tight")), self.y
         for _ in range(5):
             if words:
                 self._print_fitting(words, look, self.left, self.right, align)
-                self.y += self.leading * look.em
+                self.y += max(self.leading, 1.15 if look.underline else 0) * look.em
+        if rng.random() < 0.08:  # in a frame
+            self.y += (rng.uniform(1.05, 1.3) - self.leading) * look.em
+            left, right, thickness = self.left - 0.4 * self.em, self.right + 0.4 * self.em, rng.uniform(0.03, 0.09)
+            for y in (top, self.y):
+                self._rule(left, right, y, self.body, thickness)
+            for x in (left, right):
+                self.press.fill(x, top, x + thickness * self.em, self.y, self.body.color)
+            self.y += 0.2 * self.em
 
     def heading(self) -> None:
         rng, look = self.rng, self._base()
         look = look._replace(
             typeface=self.other if rng.random() < 0.3 else look.typeface,
-            em=round(_EM * rng.choice((1, 1, 1, 1.1, 1.2, 1.2, 1.4, 1.7, 2.2))),
+            em=round(self.em * rng.choice((1, 1, 1, 1.1, 1.2, 1.2, 1.4, 1.7, 2.2))),
             color=ink_for(look.background, rng) if rng.random() < 0.25 else look.color,
             bold=rng.random() < 0.6,
             italic=rng.random() < 0.12,
@@ -133,7 +150,7 @@ class Composer:
             look = self._shaded(look)
             top = self.y - rng.uniform(0.05, 0.3) * look.em
             self.press.fill(
-                self.left - 0.4 * _EM, top, self.right, self.y + rng.uniform(1.1, 1.4) * look.em, look.background
+                self.left - 0.4 * self.em, top, self.right, self.y + rng.uniform(1.1, 1.4) * look.em, look.background
             )
         words = self._words(rng.randint(1, 7), look, rng.choice(("sentence", "title", "upper")))
         end = self._print_fitting(words, look, self.left, self.right, rng.choice(("left", "left", "center")))
@@ -143,33 +160,34 @@ class Composer:
 
     def table(self) -> None:
         rng, look = self.rng, self._base()
-        look = look._replace(em=round(_EM * rng.choice((0.8, 0.9, 1, 1))))
+        look = look._replace(em=round(self.em * rng.choice((0.8, 0.9, 1, 1))))
         columns = rng.randint(2, 5)
         edges = [self.left + (self.right - self.left) * column / columns for column in range(columns + 1)]
         above, below = rng.uniform(0.0, 0.3) * look.em, rng.uniform(1.03, 1.35) * look.em
         inset, thickness = rng.uniform(0.15, 0.6) * look.em, rng.uniform(0.02, 0.09)
         ruled, boxed, numeric = rng.random() < 0.85, rng.random() < 0.6, rng.random() < 0.5
-        align = rng.choice(("left", "left", "center", "right"))
+        align, bold_column = rng.choice(("left", "left", "center", "right")), rng.randrange(8)
         for row in range(rng.randint(2, 6)):
             top, row_look = self.y, look._replace(bold=look.bold or rng.random() < (0.6 if row == 0 else 0.08))
             bottom = top + above + below
             if rng.random() < (0.4 if row == 0 else 0.1):
                 row_look = self._shaded(row_look)
-                self.press.fill(self.left, top + thickness * _EM, self.right, bottom, row_look.background)
+                self.press.fill(self.left, top + thickness * self.em, self.right, bottom, row_look.background)
             self.y += above
             for column in range(columns):
                 words = self._words(rng.randint(1, 6), row_look)
                 if numeric and row and column:
                     figure = self.workshop.vocabulary.figure(self.language, rng, numeric=True)
-                    words = [word for word in [self.press.set_word(*self.emphasis.apply([figure], row_look))] if word]
+                    cell_look = row_look._replace(bold=row_look.bold or column == bold_column)
+                    words = [word for word in [self.press.set_word(*self.emphasis.apply([figure], cell_look))] if word]
                 self._print_fitting(words, row_look, edges[column] + inset, edges[column + 1] - inset, align)
             if ruled:
                 self._rule(self.left, self.right, top, look, thickness)
                 self._rule(self.left, self.right, bottom, look, thickness)
             for edge in edges if ruled and boxed else ():
-                self.press.fill(edge, top, edge + thickness * _EM, bottom, look.color)
+                self.press.fill(edge, top, edge + thickness * self.em, bottom, look.color)
             self.y = bottom
-        self.y += 0.3 * _EM
+        self.y += 0.3 * self.em
 
     def form(self) -> None:
         """A label, then a line to write on: blank, filled in, or dotted as in a table of contents."""
@@ -179,12 +197,14 @@ class Composer:
         end = self._print_fitting(self._words(rng.randint(1, 3), label, "title"), label, self.left, middle, "left")
         if rng.random() < 0.3:
             dots = self.press.set_word([(rng.choice("._") * 60, look)])
-            while dots and self.press.width(dots) > self.right - end - _EM:
+            while dots and self.press.width(dots) > self.right - end - self.em:
                 del dots[-5:]
-            self._print_fitting([dots] if dots else [], look, end + 0.5 * _EM, self.right, "left")
+            self._print_fitting([dots] if dots else [], look, end + 0.5 * self.em, self.right, "left")
         else:
             self._rule(end, self.right, self.y + rng.uniform(0.95, 1.2) * look.em, look, rng.uniform(0.03, 0.07))
             if rng.random() < 0.6:
                 answer = look._replace(typeface=self.other, handwritten=bool(self.press.hand) and rng.random() < 0.5)
-                self._print_fitting(self._words(rng.randint(1, 3), answer), answer, end + _EM, self.right - _EM, "left")
+                self._print_fitting(
+                    self._words(rng.randint(1, 3), answer), answer, end + self.em, self.right - self.em, "left"
+                )
         self.y += 1.6 * look.em

@@ -30,7 +30,7 @@ def ink_for(background: Rgb, rng: Random) -> Rgb:
     """A colour that can be read on `background`."""
     if sum(background) < 450:
         return hue(rng, (0.8, 1.0))
-    return rng.choice(_INKS) if rng.random() < 0.7 else hue(rng, (0.15, 0.48))
+    return rng.choice(_INKS) if rng.random() < 0.7 else hue(rng, (0.15, 0.48 if sum(background) < 765 else 0.68))
 
 
 class Emphasis:
@@ -75,6 +75,12 @@ class Emphasis:
         bold, italic, underline, strike = (rng.random() < 0.5 for _ in range(4))
         return look._replace(
             bold=bold, italic=italic, underline=underline * lines, strike=strike * lines, color=maybe_color
+        )
+
+    def marked(self, look: Look) -> Look:
+        """A look for a whole paragraph."""
+        return self._changed(
+            look, self.rng.choice(("italic", "bold", "font", "strike", "underline", "link", "highlight", "color"))
         )
 
     def apply(self, words: list[str], plain: Look) -> list[StyledWord]:

@@ -30,9 +30,27 @@ def _to_bytes(mask: Any) -> bytes:
     return Image.Image()._new(mask).tobytes()
 
 
+@lru_cache(maxsize=100)
+def _small_font(path: str, em: int) -> ImageFont.FreeTypeFont:
+    return _font(path)[0].font_variant(size=em)
+
+
+def _hinted(path: str, character: str, em: int, advance: float) -> Glyph | None:
+    try:
+        mask, (left, top) = _small_font(path, em).getmask2(character, "L", anchor="ls")
+    except OSError:  # a broken hinting program
+        return None
+    return Glyph(Image.frombytes("L", mask.size, _to_bytes(mask)), left, top, advance) if all(mask.size) else None
+
+
 @lru_cache(maxsize=150_000)
-def render_glyph(path: str, character: str, em: int, embolden: bool = False, slant: float = 0.0) -> Glyph | None:
-    """The glyph, with false bold or false slant if asked for; None where the font lacks it."""
+def render_glyph(
+    path: str, character: str, em: int, embolden: int = 0, slant: float = 0.0, hinted: bool = False
+) -> Glyph | None:
+    """The glyph, with steps of false bold or a false slant if asked for; None where the font lacks it.
+
+    A `hinted` one is fitted to the pixel grid, as on many screens.
+    """
     font, missing = _font(path)
     try:
         mask, (left, top) = font.getmask2(character, "L", anchor="ls")
@@ -43,7 +61,9 @@ def render_glyph(path: str, character: str, em: int, embolden: bool = False, sla
         return None
     master: np.ndarray = np.frombuffer(data, np.uint8).reshape(mask.size[::-1])
     advance = font.getlength(character)
-    if embolden:
+    if hinted and not embolden and not slant:
+        return _hinted(path, character, em, advance * em / _MASTER_EM)
+    for _ in range(embolden):
         master = cv2.dilate(np.pad(master, 2), np.ones((3, 5), np.uint8))
         left, top, advance = left - 1, top - 2, advance + 2
     if slant:

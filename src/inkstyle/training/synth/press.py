@@ -15,7 +15,13 @@ from inkstyle.training.synth.typefaces import Typeface
 
 Rgb = tuple[int, int, int]
 BLACK, WHITE = (0, 0, 0), (255, 255, 255)
+_HINTED_BELOW = 22  # pixels
 _LIGATURES = {"ﬁ": "fi", "ﬂ": "fl", "ﬀ": "ff"}
+
+
+def _mix(ink: Rgb, paper: Rgb, strength: float) -> Rgb:
+    red, green, blue = (round(under + strength * (over - under)) for over, under in zip(ink, paper, strict=True))
+    return red, green, blue
 
 
 class Look(NamedTuple):
@@ -60,6 +66,9 @@ class Habits:
     rules_broken: bool  # typed letter by letter
     rules_skip_ink: bool
     rule_color: Rgb | None
+    rule_strength: float  # below 1 for hairlines and pale rules
+    wavy: bool
+    hinted: bool
     ligatures: bool
     script_scale: float
     super_rise: float
@@ -70,13 +79,16 @@ class Habits:
     @staticmethod
     def draw(rng: Random) -> "Habits":
         return Habits(
-            underline_drop=rng.uniform(0.06, 0.17) if rng.random() < 0.8 else rng.uniform(0.02, 0.3),
+            underline_drop=rng.uniform(0.06, 0.17) if rng.random() < 0.55 else rng.uniform(0.02, 0.36),
             strike_rise=rng.uniform(0.2, 0.36),
-            thickness=rng.uniform(0.035, 0.075) if rng.random() < 0.85 else rng.uniform(0.02, 0.11),
+            thickness=rng.uniform(0.035, 0.075) if rng.random() < 0.7 else rng.uniform(0.02, 0.11),
             rules_span_spaces=rng.random() < 0.85,
             rules_broken=rng.random() < 0.06,
             rules_skip_ink=rng.random() < 0.1,
             rule_color=rng.choice((BLACK, (220, 0, 0), (0, 0, 220))) if rng.random() < 0.08 else None,
+            rule_strength=rng.uniform(0.3, 0.9) if rng.random() < 0.25 else 1.0,
+            wavy=rng.random() < 0.05,
+            hinted=rng.random() < 0.4,
             ligatures=rng.random() < 0.35,
             script_scale=rng.choice((0.58, 0.65, 0.7, 0.83)),
             super_rise=rng.uniform(0.3, 0.45),
@@ -136,7 +148,9 @@ class Press:
         for character in text:
             shrunk = look.small_caps and character.islower() and len(character.upper()) == 1
             shape, size = (character.upper(), round(em * habits.small_cap_scale)) if shrunk else (character, em)
-            if glyph := render_glyph(cut.path, shape, size, cut.embolden, cut.slant):
+            if glyph := render_glyph(
+                cut.path, shape, size, cut.embolden, cut.slant, habits.hinted and size < _HINTED_BELOW
+            ):
                 sorts.append(Sort(glyph, _LIGATURES.get(character, character), look, rise, label))
         return sorts
 
@@ -207,13 +221,19 @@ class Press:
             if habits.rules_broken:
                 end -= 0.06 * look.em
             thickness = habits.thickness * look.em * (1.3 if look.bold else 1) * (0.7 if count == 2 else 1)
-            pitch = thickness + 0.06 * look.em
-            top = baseline + habits.underline_drop * look.em
+            pitch = max(thickness, 1) + max(0.06 * look.em, 1)
+            top = baseline + min(habits.underline_drop, 0.36 - 0.12 * (count - 1)) * look.em
             if kind == "strike":
                 top = baseline - habits.strike_rise * look.em - (thickness + pitch * (count - 1)) / 2
+            color = _mix(habits.rule_color or look.color, look.highlight or look.background, habits.rule_strength)
+            if habits.wavy and kind == "underline" and count == 1:
+                x = np.arange(start, end + 1)
+                y = min(top, baseline + 0.2 * look.em) + 0.06 * look.em * (1 + np.sin(x * 16 / look.em))
+                self._draw.line(np.stack([x, y], axis=1).ravel().tolist(), self._ink(color), max(round(thickness), 1))
+                continue
             for line in range(count):
                 y = top + line * pitch
-                self.fill(start, y, end, y + thickness, habits.rule_color or look.color)
+                self.fill(start, y, end, y + thickness, color)
 
     def finish(self, height: int) -> Sheet:
         return Sheet(np.asarray(self.image)[:height], self.dpi, self._lines, list(self._fonts))

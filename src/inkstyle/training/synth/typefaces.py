@@ -1,11 +1,11 @@
 """Choosing a family as documents do, and the face that stands for each of its four styles."""
 
 from collections import defaultdict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from random import Random
 
-from inkstyle.training.labels import UNKNOWN
+from inkstyle.training.labels import PLAIN_HERE, UNKNOWN
 from inkstyle.training.synth.faces import Face, Family
 from inkstyle.training.synth.popularity import POPULARITY
 
@@ -17,12 +17,11 @@ class Cut:
     """What to draw for a style, and how to label the result."""
 
     path: str
-    embolden: bool
+    embolden: int
     slant: float
     bold: int
     italic: int
     lowercase: str
-    x_height: float
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,6 +29,17 @@ class Typeface:
     family: str
     cuts: dict[tuple[bool, bool], Cut]
     """By bold and italic."""
+
+    def heavier(self, steps: int) -> "Typeface":
+        """As in old books, whose plain text is as heavy as today's bold, and whose bold is `steps` heavier."""
+        cuts = {}
+        for italic in (False, True):
+            cut = self.cuts[True, italic]
+            cuts[False, italic], cuts[True, italic] = (
+                replace(cut, bold=PLAIN_HERE),
+                replace(cut, embolden=cut.embolden + steps),
+            )
+        return Typeface(self.family, cuts)
 
 
 class TypeCase:
@@ -71,7 +81,7 @@ class TypeCase:
         cuts = {}
         for is_bold in (False, True):
             roman = bold if is_bold and bold else regular
-            embolden = is_bold and bold is None
+            embolden = int(is_bold and bold is None)
             heavy = roman.weight > 450 or roman.stem / roman.x_height > _HEAVY
             bold_label = 1 if is_bold else UNKNOWN if heavy else 0
             matching = [face for face in italics if abs(face.weight - roman.weight) <= 100]
@@ -81,7 +91,5 @@ class TypeCase:
                 lean = slant if is_italic and not face.leans else 0.0
                 italic_label = UNKNOWN if regular.leans else int(is_italic)
                 path = str(self.folder / face.path)
-                cuts[is_bold, is_italic] = Cut(
-                    path, embolden, lean, bold_label, italic_label, face.lowercase, face.x_height
-                )
+                cuts[is_bold, is_italic] = Cut(path, embolden, lean, bold_label, italic_label, face.lowercase)
         return Typeface(family, cuts)

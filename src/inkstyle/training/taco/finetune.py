@@ -116,15 +116,16 @@ def load_finetuned(recipe: Recipe) -> tuple[LineModel, list[str]]:
     """The model in the recipe's checkpoint, and the fonts of its prototypes."""
     checkpoint = load_checkpoint(recipe.checkpoint("finetune"))
     stage = Finetuning(recipe, checkpoint["fonts"])
-    stage.load_state_dict(checkpoint["state_dict"])
+    load_part(stage.model, recipe.checkpoint("finetune"), "model")
     return stage.model.eval(), stage.fonts
 
 
 def finetune(recipe: Recipe) -> None:
     settings = recipe.finetune
     pools, shares = [Pool(recipe.pool(name)) for name in settings.pools], list(settings.pools.values())
-    fonts = font_shares(pools, shares)
-    sources = list(zip([Windows(pool, list(fonts)) for pool in pools], share_out(settings.batch, shares), strict=True))
+    checkpoint, common = recipe.checkpoint("finetune"), font_shares(pools, shares)
+    fonts = load_checkpoint(checkpoint)["fonts"] if checkpoint.exists() else list(common)  # the pools may have changed
+    sources = list(zip([Windows(pool, fonts) for pool in pools], share_out(settings.batch, shares), strict=True))
 
     def sample(rng: np.random.Generator) -> Batch:
         batch = join([windows.draw(count, settings.window, rng) for windows, count in sources if count])
@@ -132,10 +133,10 @@ def finetune(recipe: Recipe) -> None:
         return batch
 
     torch.manual_seed(settings.seed)
-    stage = Finetuning(recipe, list(fonts))
-    stage.model.font.prior.data = torch.tensor(list(fonts.values()), dtype=torch.float32).log()
-    if not recipe.checkpoint("finetune").exists():
-        _start(stage.model, list(fonts), recipe)
+    stage = Finetuning(recipe, fonts)
+    if not checkpoint.exists():
+        stage.model.font.prior.data = torch.tensor(list(common.values()), dtype=torch.float32).log()
+        _start(stage.model, fonts, recipe)
     if settings.compile:
         stage.model.compile()
-    fit(stage, sample, settings, recipe.checkpoint("finetune"))
+    fit(stage, sample, settings, checkpoint)

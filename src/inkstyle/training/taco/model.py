@@ -6,12 +6,13 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from inkstyle.lines.strips import COLUMN
+from inkstyle.lines.strips import BASELINE, COLUMN, EM
 from inkstyle.ocr.alphabet import ALPHABET, FRAME
 from inkstyle.style.attributes import FLAGS, MEASURES
 from inkstyle.training.recipe import EncoderRecipe
 from inkstyle.training.taco.encoder import LineEncoder
 
+_NOISE = 0.15  # ink that is only the paper's grain
 _MEASURE_SCALE = 0.02  # the targets are hundredths, the features units
 
 
@@ -70,7 +71,10 @@ class Inference(nn.Module):
 
     def columns(self, ink: Tensor) -> tuple[Tensor, Tensor]:
         features, flags, measures, text = self.model(ink)
-        return torch.cat([flags, measures, self.model.font.embed(features), features], dim=-1), text
+        band = ink[:, 0, int(BASELINE - 0.45 * EM) : int(BASELINE) - 2].clamp(min=_NOISE) - _NOISE
+        edges = (band - functional.pad(band, (1, -1))).abs()
+        strokes = functional.avg_pool1d(torch.stack([band.mean(1), edges.mean(1)], dim=1), COLUMN).transpose(1, 2)
+        return torch.cat([flags, measures, strokes, self.model.font.embed(features), features], dim=-1), text
 
     def forward(self, ink: Tensor) -> tuple[Tensor, Tensor]:
         columns, text = self.columns(ink)
