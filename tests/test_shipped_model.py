@@ -55,7 +55,17 @@ def test_the_example_is_read_in_order(example):
 
 
 def test_the_flags_of_the_example(example):
-    assert having(example, "strike") == "fourteen days Maps and atlases never leave the building".split()
+    assert having(example, "strike") == [
+        "fourteen",
+        "days",
+        "Maps",
+        "and",
+        "atlases",
+        "never",
+        "leave",
+        "the",
+        "building",
+    ]
     assert having(example, "underline") == ["three", "weeks", "six", "o'clock"]
     assert having(example, "italic") == ["Handbook", "for", "Readers", "all"]
     headings = "Rules of the Reading Room every visitor 1 Borrowing 2 At the desk"
@@ -164,7 +174,7 @@ def test_double_rules_have_fields_of_their_own():
         + rule(30 + 7.2 * 15, 30 + 7.2 * 30, 96.9)
     )
     document = inkstyle.read(render(content))
-    assert having(document, "underline") == "one line here two lines there".split()
+    assert having(document, "underline") == ["one", "line", "here", "two", "lines", "there"]
     assert having(document, "double_underline") == ["two", "lines", "there"]
 
 

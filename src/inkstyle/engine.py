@@ -76,6 +76,6 @@ class Engine:
         worded = []
         for line in see_lines(self._style.get().line, to_grey(image.pixels), self._detector.get()(image.pixels)):
             general = self._general.get()(image.pixels, line.strip.course)
-            if spans := find_words(line.reading, general, line.strip.width, line.is_struck):
+            if spans := find_words(line.frames, general, line.strip.width, line.is_unusual):
                 worded.append(WordedLine(line, spans))
         return worded

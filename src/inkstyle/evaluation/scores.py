@@ -89,7 +89,10 @@ class Scores:
             if not true.confidence.get(name, 1):
                 continue
             if name == "text":
-                right, values = _letters(true.text) == _letters(said.text), (true.text, said.text)
+                wanted, found = (
+                    _letters(word.text.lower() if true.style.small_caps else word.text) for word in (true, said)
+                )
+                right, values = wanted == found, (true.text, said.text)
             else:
                 right, values = (
                     _is_right(name, true.style, said.style),

@@ -1,6 +1,8 @@
-"""The characters that our own reader knows."""
+"""The characters that a reader knows."""
 
 import string
+import unicodedata
+from collections.abc import Sequence
 
 BLANK = 0
 FOREIGN = "\ufffd"  # stands for any character that is not listed
@@ -17,3 +19,19 @@ ALPHABET = (
     + _ACCENTED.upper()
     + "ßıİ“”‘’„«»–—•·…§¶†‡°©®™€£¥±×÷½¼¾µ¿¡≤≥→"
 )
+
+
+class Alphabet:
+    """A reader's classes, the blank first."""
+
+    def __init__(self, characters: Sequence[str]) -> None:
+        self.characters = characters
+        self._indices = {character: index for index, character in enumerate(characters)}
+
+    def index(self, character: str) -> int:
+        """The character's class, or that of its plain form (2 for ²), or the one for what the reader does not know."""
+        forms = character, unicodedata.normalize("NFKC", character), FOREIGN
+        return next((self._indices[form] for form in forms if form in self._indices), BLANK)
+
+
+OWN_ALPHABET = Alphabet(ALPHABET)

@@ -1,13 +1,13 @@
 """Decoding CTC output into placed characters, for our own reader and the general engine alike."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from difflib import SequenceMatcher
+from functools import cached_property
 
 import numpy as np
 
 from inkstyle.lines.strips import Floats
-from inkstyle.ocr.alphabet import BLANK
+from inkstyle.ocr.alphabet import BLANK, Alphabet
 
 
 @dataclass(frozen=True)
@@ -32,15 +32,41 @@ class Reading:
         return self.select(np.array([index for index in inside if self.text[index] != " "], int))
 
 
-def decode(probabilities: Floats, alphabet: Sequence[str], frame: float) -> Reading:
-    """The best path through `(frames, classes)` probabilities, whose frames are `frame` strip pixels wide."""
-    path = probabilities.argmax(1)
-    edges = np.flatnonzero(np.diff(path, prepend=-1, append=-1))
-    peaks = np.maximum.reduceat(probabilities[np.arange(len(path)), path], edges[:-1])
-    kept = path[edges[:-1]] != BLANK
-    text = "".join(alphabet[index] for index in path[edges[:-1]][kept])
-    places = (edges * frame).astype(np.float32)
-    return Reading(text, places[:-1][kept], places[1:][kept], peaks[kept])
+@dataclass(frozen=True)
+class Frames:
+    """A reader's `(frames, classes)` probabilities for a strip. Each frame is `width` strip pixels wide."""
+
+    probabilities: Floats
+    alphabet: Alphabet
+    width: float
+
+    @cached_property
+    def reading(self) -> Reading:
+        """The best path."""
+        path = self.probabilities.argmax(1)
+        edges = np.flatnonzero(np.diff(path, prepend=-1, append=-1))
+        peaks = np.maximum.reduceat(self.probabilities[np.arange(len(path)), path], edges[:-1])
+        kept = path[edges[:-1]] != BLANK
+        text = "".join(self.alphabet.characters[index] for index in path[edges[:-1]][kept])
+        places = (edges * self.width).astype(np.float32)
+        return Reading(text, places[:-1][kept], places[1:][kept], peaks[kept])
+
+    def log_likelihood(self, word: str, left: float, right: float) -> float:
+        """Of `word` between two strip pixels, over all of its paths. Spaces count as blanks."""
+        classes = [self.alphabet.index(character) for character in word]
+        window = self.probabilities[max(round(left / self.width), 0) : max(round(right / self.width), 0)]
+        emissions = np.empty((len(window), 2 * len(word) + 1))
+        emissions[:, ::2] = (window[:, BLANK] + window[:, self.alphabet.index(" ")])[:, None]
+        emissions[:, 1::2] = window[:, classes]
+        may_skip = np.zeros(emissions.shape[1])
+        may_skip[3::2] = np.diff(classes) != 0
+        reached, total = np.zeros(emissions.shape[1] + 2), 0.0
+        reached[2] = 1
+        for emitted in emissions + 1e-8:
+            reached[2:] = (reached[2:] + reached[1:-1] + reached[:-2] * may_skip) * emitted
+            total += np.log(scale := reached.sum())
+            reached /= scale
+        return float(total + np.log(reached[-2:].sum() + 1e-30))
 
 
 def place(text: str, seen: Reading, left: float, right: float) -> Floats:

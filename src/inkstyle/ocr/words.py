@@ -1,18 +1,26 @@
 """One line's words from two readings: the general engine knows more characters, ours sees gaps and struck text."""
 
-import itertools
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import pairwise
+from unicodedata import east_asian_width
 
 import numpy as np
 
-from inkstyle.ocr.alphabet import FOREIGN
-from inkstyle.ocr.ctc import Reading
+from inkstyle.ocr.alphabet import ALPHABET, FOREIGN
+from inkstyle.ocr.ctc import Frames, Reading
 
 _SAME_GAP = 9.0  # strip pixels by which the two readers may differ about a space
 _SURE_SPACE = 0.9
-_LEAST_CONFIDENCE = 0.5  # of a whole line, as in RapidOCR
+_WIDEST_UNSPACED = 22.0  # Chinese and Japanese leave room around punctuation and Latin words, and mean no space
+_LEAST_CONFIDENCE = (0.9, 0.5)  # in a line's letters: ours, or the general engine's at RapidOCR's own threshold
 _SURE_WORD = 0.9
+_OWN_SHARE, _OWN_SHARE_IF_UNUSUAL = 0.3, 0.7  # of the say, where the readers differ
+_DOUBT_LEFT_BY_AGREEMENT = 0.2
+_LOOK_ALIKE = 0.1  # the confidence in Latin letters where our reader sees another script
+
+_Ends = tuple[float, float, float, float]
+"""Where a word starts and stops for our reader, and for the general engine."""
 
 
 @dataclass(frozen=True)
@@ -43,35 +51,49 @@ def _gaps(own: Reading, general: Reading) -> list[tuple[float, float, float]]:
         near = [x for x in theirs if start - _SAME_GAP <= x <= stop + _SAME_GAP]
         theirs = [x for x in theirs if x not in near]
         at_edge = index in (0, len(own.text) - 1)
-        if near or at_edge or own.confidences[index] >= _SURE_SPACE:
+        before, after = (general.letters_between(x - 2 * _SAME_GAP, x + 2 * _SAME_GAP).text for x in (start, stop))
+        unspaced = stop - start < _WIDEST_UNSPACED and any(east_asian_width(sign) in "WF" for sign in before + after)
+        if near or at_edge or (own.confidences[index] >= _SURE_SPACE and not unspaced):
             gaps.append((start - 1, stop + 1, near[0] if near else (start + stop) / 2))
     return sorted(gaps + [(x - 1, x + 1, x) for x in theirs])
 
 
-def _choose(own: Reading, general: Reading, struck: bool) -> Reading:
-    if not own.text or FOREIGN in own.text:
-        return general
-    sure = own.confidences.min()
-    if not general.text:
-        return own if struck or sure >= _SURE_WORD else general
-    if struck:
-        return own if own.text != general.text else general
-    return own if sure >= _SURE_WORD > general.confidences.min() else general
+def _choose(
+    own: Frames, general: Frames, ours: Reading, theirs: Reading, ends: _Ends, unusual: bool
+) -> tuple[str, float]:
+    """The reading that both readers together find likelier, and the confidence in it."""
+    if 3 * ours.text.count(FOREIGN) > len(ours.text) and set(theirs.text) <= set(ALPHABET):
+        return theirs.text, _LOOK_ALIKE
+    if not ours.text or FOREIGN in ours.text or ours.text == theirs.text:
+        doubt = 1 - float(theirs.confidences.min(initial=1))
+        return theirs.text, 1 - doubt * (_DOUBT_LEFT_BY_AGREEMENT if ours.text == theirs.text else 1)
+    if not theirs.text and ours.confidences.min() < _SURE_WORD:
+        return "", 0.0
+    own_share = _OWN_SHARE_IF_UNUSUAL if unusual else _OWN_SHARE
+    lead = sum(
+        share * (frames.log_likelihood(ours.text, *stretch) - frames.log_likelihood(theirs.text, *stretch))
+        for share, frames, stretch in ((own_share, own, ends[:2]), (1 - own_share, general, ends[2:]))
+    )
+    winner = ours if lead > 0 else theirs
+    return winner.text, float(winner.confidences.min(initial=1) ** 0.5 / (1 + np.exp(-abs(lead))))
 
 
-def find_words(own: Reading, general: Reading, width: int, is_struck: Callable[[float, float], bool]) -> list[Span]:
+def find_words(own: Frames, general: Frames, width: int, is_unusual: Callable[[float, float], bool]) -> list[Span]:
     """The words of a strip `width` pixels wide; none if neither reader believes that it holds text."""
-    gaps = [(0.0, 0.0, -np.inf), *_gaps(own, general), (width, width, np.inf)]
-    if own.text.startswith(" "):
-        del gaps[0]
-    if own.text.endswith(" ") and len(gaps) > 1:
-        del gaps[-1]
-    spans, confidences = [], []
-    for (_, left, first), (right, _, last) in itertools.pairwise(gaps):
+    gaps = [(0.0, 0.0, 0.0), *_gaps(own.reading, general.reading), (width, width, width + _SAME_GAP)]
+    if own.reading.text.startswith(" "):
+        gaps[:2] = [(0.0, gaps[1][1], 0.0)]
+    if own.reading.text.endswith(" ") and len(gaps) > 2:
+        gaps[-2:] = [(gaps[-2][0], width, width + _SAME_GAP)]
+    spans = []
+    for (_, left, first), (right, _, last) in pairwise(gaps):
         if right > left:
-            theirs = general.letters_between(first, last)
-            word = _choose(own.letters_between(left, right), theirs, is_struck(left, right))
-            if word.text:
-                spans.append(Span(word.text, left, right, float(word.confidences.min())))
-                confidences += word.confidences.tolist()
-    return spans if spans and np.mean(confidences) >= _LEAST_CONFIDENCE else []
+            ours, theirs = own.reading.letters_between(left, right), general.reading.letters_between(first, last)
+            text, confidence = _choose(own, general, ours, theirs, (left, right, first, last), is_unusual(left, right))
+            if text:
+                spans.append(Span(text, left, right, confidence))
+    letters = (frames.reading.letters_between(0, width).confidences for frames in (own, general))
+    believed = max(
+        float(sure.sum() / max(len(sure), 1)) - doubt for sure, doubt in zip(letters, _LEAST_CONFIDENCE, strict=True)
+    )
+    return spans if believed >= 0 else []

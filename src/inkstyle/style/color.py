@@ -12,15 +12,16 @@ from inkstyle.style.seen import SeenLine
 from inkstyle.style.swatches import measure_line
 
 _SAME_INK, _SAME_BACKGROUND = 30.0, 16.0
-_WHITE_ENOUGH = 228
+_WHITE_ENOUGH, _BLACK_ENOUGH = 228, 84
 _OFF_THE_WAY = 28  # how far an ink may lie from the way to black or white and still be one of them
 _MOST_OF_THE_WAY = 0.72
-_GAINS = (0.85, 1.9)
+_GAINS = (0.85, 1.4)
 
 
 class Colors(NamedTuple):
     ink: str
     background: str
+    confidence: dict[str, float]
 
 
 def _towards(target: int, backgrounds: Floats, steps: Floats) -> tuple[Floats, np.ndarray]:
@@ -46,7 +47,7 @@ def page_colors(page: Pixels, lines: list[tuple[SeenLine, list[Span]]]) -> list[
     backgrounds[backgrounds.min(1) >= (250 if paper.is_exact else _WHITE_ENOUGH)] = 255
 
     darkness, greyish = _towards(0, backgrounds, steps)
-    body = greyish & (darkness > 0.35)
+    body = greyish & (darkness > 0.55)
     if not paper.is_exact and weights[body].sum() > weights.sum() / 3:  # then the body text is taken to be black
         steps = steps * np.clip(1 / np.median(darkness[body]), *_GAINS)
     room = np.where(steps < 0, backgrounds, 255 - backgrounds)
@@ -57,5 +58,6 @@ def page_colors(page: Pixels, lines: list[tuple[SeenLine, list[Span]]]) -> list[
         share, on_the_way = _towards(target, backgrounds, steps)
         inks[on_the_way & (share > _MOST_OF_THE_WAY)] = target
     inks = settle(inks, weights, _SAME_INK)
-    inks[inks.max(1) < 40], inks[inks.min(1) > _WHITE_ENOUGH] = 0, 255
-    return [Colors(*pair) for pair in zip(_to_hex(inks), _to_hex(backgrounds), strict=True)]
+    inks[(inks.max(1) < _BLACK_ENOUGH) & (np.ptp(inks, axis=1) < _OFF_THE_WAY)] = 0
+    inks[inks.min(1) > _WHITE_ENOUGH] = 255
+    return [Colors(*pair, {}) for pair in zip(_to_hex(inks), _to_hex(backgrounds), strict=True)]

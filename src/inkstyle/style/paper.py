@@ -7,7 +7,7 @@ from inkstyle.lines.strips import Floats, Pixels
 
 _SAMPLES, _CELLS = 384, 48  # along the longer side
 _WIDEST_SHADING = 9  # cells; anything darker than its surroundings and narrower than this is printed, not shadow
-_DEEPEST_SHADOW = 0.4
+_DEEPEST_SHADOW, _OTHER_HUE = 0.4, 0.2
 _DARKEST_PAPER, _STRONGEST_TINT = 90, 0.4
 
 
@@ -33,11 +33,14 @@ class Paper:
         without_text = cv2.morphologyEx(cv2.medianBlur(samples, 3), cv2.MORPH_CLOSE, np.ones((5, 5), np.uint8))
         cells = cv2.resize(without_text, size, interpolation=cv2.INTER_AREA).astype(np.float32)
         brightness = cells.min(2)
-        white = np.median(cells[brightness >= np.percentile(brightness, 85)], axis=0)
+        white = np.median(cells[brightness >= np.percentile(brightness, 90)], axis=0)
         if white.max() < _DARKEST_PAPER or np.ptp(white) > _STRONGEST_TINT * white.max():
             return  # a dark or coloured design, not paper
-        light = cv2.morphologyEx((cells / white).max(2), cv2.MORPH_CLOSE, np.ones((_WIDEST_SHADING,) * 2, np.uint8))
-        self._map = np.where(light < _DEEPEST_SHADOW, 1, light)[..., None] * white
+        shares = cells / white
+        light = shares.max(2)
+        blank = (np.ptp(shares, axis=2) < _OTHER_HUE * light) & (light > _DEEPEST_SHADOW)
+        closed = cv2.morphologyEx(light * blank, cv2.MORPH_CLOSE, np.ones((_WIDEST_SHADING,) * 2, np.uint8))
+        self._map = np.where(closed < _DEEPEST_SHADOW, 1, closed)[..., None] * white
 
     def at(self, points: Floats) -> Floats:
         """The colour of blank paper at each `(x, y)`."""

@@ -42,7 +42,7 @@ def split_word(line: SeenLine, span: Span, flags: Floats) -> list[Piece]:
     inside = line.columns[int(span.left + 2) // COLUMN : int(span.right + 2) // COLUMN, _SWITCHING]
     if len(span.text) < 2 or not len(inside) or not ((inside.min(0) < -0.5) & (inside.max(0) > 0.5)).any():
         return [Piece(span, flags)]
-    edges = place(span.text, line.reading, span.left, span.right)
+    edges = place(span.text, line.frames.reading, span.left, span.right)
     inset = np.diff(edges) / 5  # a column on the edge of a character sees its neighbour too
     letters = mean_between(line.columns[:, FLAG_PART], edges[:-1] + inset, edges[1:] - inset)
     states = {

@@ -5,6 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
+from inkstyle.lines.lean import camera_shear
 from inkstyle.lines.strips import (
     BASELINE,
     COLUMN,
@@ -19,14 +20,15 @@ from inkstyle.lines.strips import (
     smooth_along,
     to_ink,
 )
-from inkstyle.ocr.alphabet import ALPHABET, FRAME
-from inkstyle.ocr.ctc import Reading, decode
+from inkstyle.ocr.alphabet import FRAME, OWN_ALPHABET
+from inkstyle.ocr.ctc import Frames, Reading
 from inkstyle.style.attributes import OUTPUT
 from inkstyle.style.columns import LineNetwork, run_strips
 
 _RECUTS = 2
-_SIZE_TOLERANCE, _BASELINE_TOLERANCE, _SHEAR_TOLERANCE = 0.11, 0.07, 0.07  # what training made the model used to
+_SIZE_TOLERANCE, _BASELINE_TOLERANCE = 0.11, 0.07  # what training made the model used to
 _SMALLEST_EM = 4.0
+_UNUSUAL = ("strike", "super", "sub")
 
 
 @dataclass(frozen=True)
@@ -35,12 +37,12 @@ class SeenLine:
     ink: Floats
     contrast: float
     columns: Floats
-    reading: Reading
+    frames: Frames
 
-    def is_struck(self, left: float, right: float) -> bool:
-        """Whether a fair part of a stretch is."""
-        struck = self.columns[int(left) // COLUMN : int(right) // COLUMN + 1, OUTPUT["strike"]] > 0
-        return bool(3 * struck.sum() > len(struck))
+    def is_unusual(self, left: float, right: float) -> bool:
+        """Whether a stretch holds struck, raised or lowered text, which general engines misread."""
+        flags = self.columns[int(left) // COLUMN : int(right) // COLUMN + 1, [OUTPUT[name] for name in _UNUSUAL]]
+        return bool((flags > 0).any(1).sum() >= 2)
 
     def column_at(self, x: float) -> dict[str, float]:
         column = self.columns[min(max(int(x) // COLUMN, 0), len(self.columns) - 1)]
@@ -48,7 +50,7 @@ class SeenLine:
 
     @cached_property
     def _letters(self) -> Reading:
-        return self.reading.letters_between(MARGIN * EM / 2, self.strip.width - MARGIN * EM / 2)
+        return self.frames.reading.letters_between(MARGIN * EM / 2, self.strip.width - MARGIN * EM / 2)
 
     def at_letters(self, name: str) -> Floats:
         return self.columns[:, OUTPUT[name]].take((self._letters.centres // COLUMN).astype(int))
@@ -57,7 +59,7 @@ class SeenLine:
     def legibility(self) -> float:
         return float(np.sum(self._letters.confidences**4))
 
-    def better_course(self, shear: float) -> Course | None:
+    def better_course(self) -> Course | None:
         """Where the model sees the line to be; None if the strip was cut well enough."""
         course, x = self.strip.course, self._letters.centres
         if not len(x):
@@ -65,18 +67,18 @@ class SeenLine:
         log_em, drops = float(np.median(self.at_letters("log_em"))), self.at_letters("baseline")
         trust = 1 / (0.05 + abs(drops - np.median(drops)))
         points, drop = smooth_along(x, drops, trust, (MARGIN * EM, self.strip.width - MARGIN * EM), EM)
-        if abs(log_em) < _SIZE_TOLERANCE and abs(drop).max() < _BASELINE_TOLERANCE and not shear:
+        if abs(log_em) < _SIZE_TOLERANCE and abs(drop).max() < _BASELINE_TOLERANCE:
             return None
         baseline = self.strip.to_page(points, BASELINE + drop.clip(-0.5, 0.5) * EM)
-        return Course(baseline, course.em * float(np.exp(np.clip(log_em, -0.6, 0.6))), course.shear + shear)
+        return Course(baseline, course.em * float(np.exp(np.clip(log_em, -0.6, 0.6))), course.shear)
 
 
 def _look(network: LineNetwork, grey: Pixels, courses: list[Course]) -> list[SeenLine]:
-    strips = [cut_strip(grey, replace(course, em=max(course.em, _SMALLEST_EM))) for course in courses]
+    strips = [cut_strip(grey, course) for course in courses]
     levels = [grey_levels(strip.pixels) for strip in strips]
     inks = [to_ink(strip.pixels, *level) for strip, level in zip(strips, levels, strict=True)]
     return [
-        SeenLine(strip, ink, contrast, columns, decode(text, ALPHABET, FRAME))
+        SeenLine(strip, ink, contrast, columns, Frames(text, OWN_ALPHABET, FRAME))
         for strip, ink, (_, contrast), (columns, text) in zip(
             strips, inks, levels, run_strips(network, inks), strict=True
         )
@@ -90,21 +92,19 @@ def _turned_over(course: Course) -> Course:
 
 
 def see_lines(network: LineNetwork, grey: Pixels, courses: list[Course]) -> list[SeenLine]:
-    lines = _look(network, grey, courses)
+    courses = [replace(course, em=max(course.em, _SMALLEST_EM)) for course in courses]
+    shear = camera_shear(grey, courses)
+    lines = _look(network, grey, [replace(course, shear=shear) for course in courses])
     for index, course in enumerate(courses):
         run = abs(course.baseline[-1] - course.baseline[0])
         if run[1] > run[0]:  # it may run up the page or down
             other = _look(network, grey, [_turned_over(course)])[0]
             lines[index] = max(lines[index], other, key=lambda line: line.legibility)
 
-    # One line's lean may be italics. A whole page's, beyond what the model allows for, is the camera's.
-    leans = np.concatenate([np.zeros(1), *(line.at_letters("shear") for line in lines)])
-    shear = float(np.median(leans))
-    shear = shear if abs(shear) > _SHEAR_TOLERANCE else 0.0
     doubtful = list(range(len(lines)))
     for _ in range(_RECUTS):
-        better = {index: found for index in doubtful if (found := lines[index].better_course(shear))}
+        better = {index: found for index in doubtful if (found := lines[index].better_course())}
         for index, line in zip(better, _look(network, grey, list(better.values())), strict=True):
             lines[index] = line
-        doubtful, shear = list(better), 0.0
+        doubtful = list(better)
     return lines

@@ -18,6 +18,7 @@ from inkstyle.style.model import StyleModel, Verdicts
 from inkstyle.style.runs import Piece, split_word
 from inkstyle.style.seen import SeenLine
 from inkstyle.style.size import estimate_dpi, to_points
+from inkstyle.style.spelling import respell
 
 
 @dataclass(frozen=True)
@@ -72,13 +73,18 @@ def _word(
             runs[index][0].span.letter_count,
         ),
     )
-    text = given.confidence if given else {"text": round(span.confidence or 0, 3)}
+    texts = [
+        piece.span.text if given else respell(line, piece.span, style)
+        for (piece, _), style in zip(runs, styles, strict=True)
+    ]
+    confidence = (given.confidence if given else {"text": round(span.confidence or 0, 3)}) | typed.confidence
+    confidence |= fields[main][1] | runs[main][1].confidence
     box = given.box if given else ink_box(line, span, any(style.script != "normal" for style in styles), size)
-    word = Word(text=span.text, box=box, style=styles[main], confidence=text | typed.confidence | fields[main][1])
+    word = Word(text="".join(texts), box=box, style=styles[main], confidence=confidence)
     if len(runs) > 1:
         word.runs = [
-            Run(text=piece.span.text, box=ink_box(line, piece.span, style.script != "normal", size), style=style)
-            for (piece, _), style in zip(runs, styles, strict=True)
+            Run(text=text, box=ink_box(line, piece.span, style.script != "normal", size), style=style)
+            for (piece, _), style, text in zip(runs, styles, texts, strict=True)
         ]
     return word
 

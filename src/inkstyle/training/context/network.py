@@ -58,6 +58,12 @@ class _Block(nn.Module):
         return thought
 
 
+def log_stem(words: Tensor) -> Tensor:
+    """The width of each word's stems for its size, in logs and up to a constant."""
+    ink, edges = (words[..., OUTPUT[name]].clamp(min=0.01) for name in STROKES)
+    return ((ink / edges).log() - words[..., OUTPUT["log_em"]]).clamp(-0.5, 1.5)
+
+
 def _differences(values: Tensor) -> Tensor:
     return (values[:, :, None] - values[:, None, :]).abs()
 
@@ -85,8 +91,7 @@ class PageContext(nn.Module):
         left, right, y, log_scale, line = places.unbind(-1)
         log_em = log_scale + outputs[..., OUTPUT["log_em"]] + torch.tensor(EM).log()
 
-        ink, edges = (outputs[..., OUTPUT[name]].clamp(min=0.01) for name in STROKES)
-        stem = 4 * ((ink / edges).log() - outputs[..., OUTPUT["log_em"]]).clamp(-0.5, 1.5)
+        stem = 4 * log_stem(outputs)
 
         count = present.sum(1, keepdim=True)
         share = present / count
@@ -113,7 +118,7 @@ class PageContext(nn.Module):
             outputs[..., OUTPUT["log_strength"]],
             stem - 1,
             2 * (stem - (share * stem).sum(1, keepdim=True)),
-            4 * ink - 1,
+            4 * outputs[..., OUTPUT["ink"]] - 1,
         ]
         standing_out = flags - (share[..., None] * flags).sum(1, keepdim=True)
         summary = torch.cat([torch.tanh(flags / 2), flags / 6, standing_out / 4, torch.stack(facts, dim=-1)], dim=-1)

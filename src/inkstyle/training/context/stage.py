@@ -9,6 +9,7 @@ from torch.nn import functional
 
 from inkstyle.training import optimizers
 from inkstyle.training.context.network import PageContext, Verdict
+from inkstyle.training.context.self_labels import self_label
 from inkstyle.training.context.words import see_pages
 from inkstyle.training.labels import UNKNOWN
 from inkstyle.training.loop import Batch, Stage, fit
@@ -95,7 +96,8 @@ def train_context(recipe: Recipe) -> None:
 
     def see(name: str) -> list[Arrays]:
         with torch.autocast(device, torch.bfloat16, enabled="bf16" in recipe.finetune.precision):
-            return see_pages(reader, Pool(recipe.pool(name)), fonts, settings.words)
+            pages = see_pages(reader, Pool(recipe.pool(name)), fonts, settings.words)
+        return [self_label(page) for page in pages] if recipe.pools[name].source == "scans" else pages
 
     pools = [see(name) for name in settings.pools]
     odds = [np.cumsum([len(page["font"]) for page in pages]) for pages in pools]
