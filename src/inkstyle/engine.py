@@ -36,11 +36,11 @@ class _OnFirstUse(Generic[Loaded]):
             return self._loaded
 
 
-def _span_of(word: Word, strip: Strip) -> Span:
-    x0, y0, x1, y1 = word.box
+def _spans_of(words: list[Word], strip: Strip) -> list[Span]:
+    x0, y0, x1, y1 = np.array([word.box for word in words]).T
     x, y = (x0 + x1) / 2, (y0 + y1) / 2
-    along, _ = strip.from_page(np.array([[x0, y], [x1, y], [x, y0], [x, y1]]))
-    return Span(word.text, float(along.min()), float(along.max()))
+    along, _ = strip.from_page(np.array([[x0, y], [x1, y], [x, y0], [x, y1]]).swapaxes(1, 2))  # the sides' middles
+    return list(map(Span, [word.text for word in words], along.min(0).tolist(), along.max(0).tolist()))
 
 
 class Engine:
@@ -68,8 +68,7 @@ class Engine:
         fitted = fit_courses(given)
         seen = see_lines(self._style.get().line, to_grey(image.pixels), [course for _, course in fitted])
         return [
-            WordedLine(line, [_span_of(word, line.strip) for word in words], words)
-            for line, (words, _) in zip(seen, fitted, strict=True)
+            WordedLine(line, _spans_of(words, line.strip), words) for line, (words, _) in zip(seen, fitted, strict=True)
         ]
 
     def _find_words(self, image: PageImage) -> list[WordedLine]:

@@ -59,5 +59,6 @@ def page_colors(page: Pixels, lines: list[tuple[SeenLine, list[Span]]]) -> list[
         inks[on_the_way & (share > _MOST_OF_THE_WAY)] = target
     inks = settle(inks, weights, _SAME_INK)
     inks[(inks.max(1) < _BLACK_ENOUGH) & (np.ptp(inks, axis=1) < _OFF_THE_WAY)] = 0
+    inks[inks.max(1) < (_BLACK_ENOUGH / 2 if paper.is_exact else _BLACK_ENOUGH - 12)] = 0  # too dark to show a hue
     inks[inks.min(1) > _WHITE_ENOUGH] = 255
     return [Colors(*pair, {}) for pair in zip(_to_hex(inks), _to_hex(backgrounds), strict=True)]

@@ -1,5 +1,6 @@
 """Putting a page's styles together: the page context's verdicts, runs, sizes, fonts and colours."""
 
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import zip_longest
@@ -39,7 +40,7 @@ class _Type:
 
 
 def _probability(logit: float) -> float:
-    return round(float(1 / (1 + np.exp(-np.clip(logit, -30, 30)))), 3)
+    return round(0.5 + math.tanh(logit / 2) / 2, 3)
 
 
 def _flag_fields(logits: Floats) -> tuple[dict[str, object], dict[str, float]]:
