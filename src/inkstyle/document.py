@@ -3,6 +3,7 @@
 from itertools import groupby
 from os import PathLike
 from typing import Annotated, Literal
+from unicodedata import bidirectional
 
 from pydantic import BaseModel, Field
 
@@ -21,6 +22,12 @@ def enclose(boxes: list[Box]) -> Box:
     """The smallest box that holds all of `boxes`."""
     x0, y0, x1, y1 = zip(*boxes, strict=True)
     return min(x0), min(y0), max(x1), max(y1)
+
+
+def is_right_to_left(text: str) -> bool:
+    """Whether most letters of `text` are of a script such as Hebrew or Arabic."""
+    directions = [bidirectional(character) for character in text]
+    return directions.count("R") + directions.count("AL") > directions.count("L")
 
 
 class Style(BaseModel, frozen=True):

@@ -37,7 +37,7 @@ def _moved(box: Box, transform: NDArray[np.float64]) -> Box:
 
 def specimens(path: Path, kind: str) -> Iterator[Specimen]:
     """Each page that has text of its own, through a device of `kind` that the file's name and the page decide."""
-    with naming(path), closing(PdfPages(path)) as pages:
+    with closing(PdfPages(path)) as pages:
         for number in range(1, pages.count + 1):
             rng = np.random.default_rng(zlib.crc32(f"{path.name} {number} {kind}".encode()))
             device = draw_device(kind, rng)
@@ -45,7 +45,9 @@ def specimens(path: Path, kind: str) -> Iterator[Specimen]:
                 lines = read_lines(page, device.dpi)
             if not lines:
                 continue
-            pixels, transform = capture(pages.load(number, device.dpi).pixels, device.dpi, device, rng)
+            with naming(path, number):
+                image = pages.load(number, device.dpi)
+            pixels, transform = capture(image.pixels, device.dpi, device, rng)
             for word in (word for line in lines for word in line.words):
                 word.box = _moved(word.box, transform)
             yield Specimen(f"{path.stem}-p{number}-{kind}", PageImage(number, pixels, device.dpi), lines)

@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left
 from itertools import pairwise
 
-from inkstyle.document import Line
+from inkstyle.document import Line, is_right_to_left
 from inkstyle.layout.geometry import Piece, typical_em
 from inkstyle.layout.lists import leading_marker
 
@@ -106,8 +106,9 @@ def _join(row: Row, closed: list[bool]) -> Row:
 
 def _merge(pieces: list[Piece]) -> Piece:
     main = max(pieces, key=lambda piece: len(piece.text))
+    in_order = pieces[::-1] if is_right_to_left("".join(piece.text for piece in pieces)) else pieces
     line = Line(
-        words=[word for piece in pieces for word in piece.line.words],
+        words=[word for piece in in_order for word in piece.line.words],
         baseline=[point for piece in pieces for point in piece.line.baseline],
     )
     right = max(piece.right for piece in pieces)

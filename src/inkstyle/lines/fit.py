@@ -47,7 +47,10 @@ class _Boxes:
     @staticmethod
     def of(words: list[Word], slope: float) -> "_Boxes":
         left, top, right, bottom = np.array([word.box for word in words], np.float32).T
-        rise, drop = np.array([ink_extent(word.text) for word in words], np.float32).T
+        texts = [word.text for word in words]
+        if not np.ptp(top) and not np.ptp(bottom):  # each box is as high as the line, whatever its own letters
+            texts = ["".join(texts)] * len(words)
+        rise, drop = np.array([ink_extent(text) for text in texts], np.float32).T
         height = np.maximum(bottom - top - 1 - abs(slope) * (right - left), (bottom - top) / 3)
         telling = np.array([any(map(str.isalnum, word.text)) for word in words])
         em = height / (rise + drop)
@@ -69,20 +72,28 @@ def _stands_upright(word: Word) -> bool:
     return len(word.text) >= 3 and y1 - y0 > 2.2 * (x1 - x0) and (y1 - y0) > 0.3 * len(word.text) * (x1 - x0)
 
 
-def _upwards(word: Word) -> Course:
-    x0, y0, x1, y1 = word.box
-    rise, drop = ink_extent(word.text)
-    em = (x1 - x0) / (rise + drop)
-    return Course(np.array([[x0 + rise * em, y1], [x0 + rise * em, y0]], np.float32), em)
+def _run_vertically(words: list[Word]) -> bool:
+    across, down = np.ptp(np.reshape([word.box for word in words], (-1, 2, 2)).mean(1), axis=0)
+    return bool(down >= 2 * across) and any(map(_stands_upright, words))
+
+
+def _upwards(words: list[Word]) -> Course:
+    turned = [Word(text=word.text, box=(-word.box[3], word.box[0], -word.box[1], word.box[2])) for word in words]
+    course = _Boxes.of(turned, 0).course(0)
+    return Course(course.baseline[:, ::-1] * np.array([1, -1], np.float32), course.em)
 
 
 def _pieces(line: Line, slope: float) -> list[list[Word]]:
     """Split a line where one strip cannot serve both sides."""
+    if _run_vertically(line.words):
+        return [line.words]
     boxes = _Boxes.of(line.words, slope)
     em, both = np.maximum(boxes.em[1:], boxes.em[:-1]), boxes.telling[1:] & boxes.telling[:-1]
     gap = np.maximum(boxes.left[1:] - boxes.right[:-1], boxes.left[:-1] - boxes.right[1:])
     step = np.diff(boxes.baseline - slope * boxes.left)
     upright = np.array([_stands_upright(word) for word in line.words])
+    heights = np.array([word.box[3] - word.box[1] for word in line.words])
+    upright &= heights > 1.5 * heights[~upright].max(initial=0)  # "ill" in a box as high as its line is level
     apart = (
         (gap > _WIDEST_GAP * np.maximum(em, boxes.usual_em))
         | (both & (abs(step) > 0.7 * em))
@@ -113,7 +124,7 @@ def _slopes(lines: list[Line]) -> ArrayLike:
 def fit_courses(lines: list[Line]) -> list[tuple[list[Word], Course]]:
     """The words of each strip to cut, with a first guess at its course."""
     return [
-        (words, _upwards(words[0]) if _stands_upright(words[0]) else _Boxes.of(words, slope).course(slope))
+        (words, _upwards(words) if _run_vertically(words) else _Boxes.of(words, slope).course(slope))
         for line, slope in zip(lines, np.asarray(_slopes(lines)).tolist(), strict=True)
         for words in _pieces(line, slope)
     ]

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from inkstyle.document import is_right_to_left
 from inkstyle.lines.strips import COLUMN, Floats
 from inkstyle.ocr.ctc import place
 from inkstyle.ocr.words import Span
@@ -42,7 +43,9 @@ def split_word(line: SeenLine, span: Span, flags: Floats) -> list[Piece]:
     inside = line.columns[int(span.left + 2) // COLUMN : int(span.right + 2) // COLUMN, _SWITCHING]
     if len(span.text) < 2 or not len(inside) or not ((inside.min(0) < -0.5) & (inside.max(0) > 0.5)).any():
         return [Piece(span, flags)]
-    edges = place(span.text, line.frames.reading, span.left, span.right)
+    order = -1 if is_right_to_left(span.text) else 1
+    shown = span.text[::order]  # as the letters lie along the strip
+    edges = place(shown, line.frames.reading, span.left, span.right)
     inset = np.diff(edges) / 5  # a column on the edge of a character sees its neighbour too
     letters = mean_between(line.columns[:, FLAG_PART], edges[:-1] + inset, edges[1:] - inset)
     states = {
@@ -58,5 +61,5 @@ def split_word(line: SeenLine, span: Span, flags: Floats) -> list[Piece]:
             own[flag] = max(abs(seen[flag]), 0.1) * (1 if state[start] else -1)
             if flag in _DOUBLES:
                 own[_DOUBLES[flag]] = seen[_DOUBLES[flag]]
-        pieces.append(Piece(Span(span.text[start:stop], float(edges[start]), float(edges[stop])), own))
-    return pieces
+        pieces.append(Piece(Span(shown[start:stop][::order], float(edges[start]), float(edges[stop])), own))
+    return pieces[::order]
