@@ -48,6 +48,8 @@ def add_phrase(paragraph: Paragraph, words: list[str], rng: Random) -> None:
         case "sub":
             add(paragraph, rng.choice(("H", "CO", "x", "a", "T", "log")))
             add(paragraph, rng.choice(("2", "1", "n", "i", "max", "10")), subscript=True)
+        case "small_caps":  # without an initial capital, the PDF shows only capitals of a smaller size
+            add(paragraph, text.title(), small_caps=True)
         case "highlight":
             add(paragraph, text, highlight_color=rng.choice(MARKERS))
         case "color":

@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 from inkstyle.document import FontClass
 from inkstyle.errors import SetupError
 
-
 _COMMON = 32
 
 

@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from inkstyle.fonts.families import known_name, name_key
+from inkstyle.pages import naming
 from inkstyle.pages.pdf import open_pdf
 from inkstyle.pdf import Glyph, read_glyphs
 from inkstyle.scanner import draw_device
@@ -36,7 +37,7 @@ class PrintedPdfs:
         for file in list_files(recipe, ".pdf"):
             if (zlib.crc32(file.name.encode()) % 10 == 0) == (recipe.split == "validation"):
                 data = file.read_bytes()
-                with open_pdf(data) as pdf:
+                with naming(Path(file.name)), open_pdf(data) as pdf:
                     self.pages += [(data, number) for number in range(len(pdf))]
 
     def __len__(self) -> int:

@@ -1,12 +1,13 @@
 """Real scans without labels, cut into lines and words for contrastive pre-training."""
 
 from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 
 from inkstyle.lines.detect import LineDetector
 from inkstyle.lines.strips import BASELINE, HEIGHT, Strip, cut_strip, grey_levels, to_grey, to_ink
-from inkstyle.pages import open_pages
+from inkstyle.pages import naming, open_pages
 from inkstyle.training.cutting import pack_lines
 from inkstyle.training.labels import CHARACTER, UNKNOWN, Rows
 from inkstyle.training.pool import PoolPage
@@ -42,7 +43,9 @@ class RealScans:
 
     def make(self, index: int, rng: np.random.Generator) -> list[PoolPage | None]:
         made = []
-        for page in open_pages(self.files[index].read_bytes()):
+        with naming(Path(self.files[index].name)):
+            pages = list(open_pages(self.files[index].read_bytes()))
+        for page in pages:
             pixels = page.pixels if self.recipe.color else to_grey(page.pixels)
             strips = [cut_strip(pixels, course) for course in self._detector(page.pixels)]
             made.append(pack_lines([(strip, rows, 0.0) for strip in strips if (rows := _words(strip)).size], []))

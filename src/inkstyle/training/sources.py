@@ -37,11 +37,15 @@ def any_kind(recipe: PoolRecipe, rng: np.random.Generator) -> str:
 
 
 def list_files(recipe: PoolRecipe, *suffixes: str) -> list[Path | zipfile.Path]:
-    """The files of a folder or a zip file."""
+    """The files of a folder or a zip file, at any depth."""
     path = Path(recipe.files or "")
     if not recipe.files or not path.exists():
         raise InputError(f"{path}: a pool of {recipe.source} needs `files`, a folder or a zip file")
-    entries: list[Path | zipfile.Path] = [*(path if path.is_dir() else zipfile.Path(path)).iterdir()]
+    if not path.is_dir() and not zipfile.is_zipfile(path):
+        raise InputError(f"{path}: neither a folder nor a zip file")
+    entries: list[Path | zipfile.Path] = (
+        [*path.rglob("*")] if path.is_dir() else [zipfile.Path(path, name) for name in zipfile.ZipFile(path).namelist()]
+    )
     return sorted((entry for entry in entries if entry.suffix.lower() in suffixes), key=lambda entry: entry.name)
 
 
@@ -49,6 +53,8 @@ class SyntheticPages:
     def __init__(self, recipe: PoolRecipe, fonts: Path) -> None:
         self.recipe = recipe
         families = [family for family in load_families(fonts) if family.held_out == recipe.held_out_fonts]
+        if not families:
+            raise InputError(f"{fonts}: there are no font families for this pool")
         handwriting = Handwriting(Path(recipe.handwriting)) if recipe.handwriting else None
         self.workshop = Workshop(TypeCase(fonts, families, recipe.common_fonts), Vocabulary(fonts), handwriting)
 
