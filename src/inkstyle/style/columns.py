@@ -61,8 +61,8 @@ def mean_between(columns: Floats, lefts: ArrayLike, rights: ArrayLike) -> Floats
     return np.asarray(cover @ columns / cover.sum(1, keepdims=True), np.float32)
 
 
-def places_of(lefts: Floats, rights: Floats, origin: Floats, scale: float, line: int) -> Floats:
+def places_of(lefts: Floats, rights: Floats, origin: Floats, scale: float, line: int, contrast: float) -> Floats:
     """The `PLACES` of the words of a strip that starts at the page point `origin`."""
     x, y = origin
-    parts = np.broadcast_arrays(x + lefts * scale, x + rights * scale, y, np.log(scale), line)
+    parts = np.broadcast_arrays(x + lefts * scale, x + rights * scale, y, np.log(scale), line, contrast / 255)
     return np.stack(parts, axis=1).astype(np.float32)

@@ -95,7 +95,7 @@ def _judge(model: StyleModel, lines: list[WordedLine]) -> Verdicts:
     for number, line in enumerate(lines):
         strip, (lefts, rights) = line.seen.strip, np.array([(span.left, span.right) for span in line.spans]).T
         means.append(mean_between(line.seen.columns, lefts, rights))
-        places.append(places_of(lefts, rights, strip.origins[0], strip.scale, number))
+        places.append(places_of(lefts, rights, strip.origins[0], strip.scale, number, line.seen.contrast))
     return model.judge(np.concatenate(means), np.concatenate(places))
 
 

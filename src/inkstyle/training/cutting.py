@@ -24,7 +24,7 @@ def _rough_course(baseline: NDArray[np.float32], em: float, rng: np.random.Gener
 
 def _cut_line(
     page: Pixels, rows: Rows, transform: NDArray[np.float64], rng: np.random.Generator
-) -> tuple[Strip, Rows, float] | None:
+) -> tuple[Strip, Rows] | None:
     x0, y0, x1, y1 = rows["box"].T
     middle, level, centre = (y0 + y1) / 2, rows["baseline"], (x0 + x1) / 2
     known = rows["em"][rows["em"] > 0]
@@ -43,20 +43,20 @@ def _cut_line(
     placed["box"] = np.stack([x[0], y[2], x[1], y[3]], axis=1)
     placed["baseline"] = y[4]
     placed["em"] *= (y[4] - y[5]) / em
-    return strip, placed, float(np.mean((x[5] - x[4]) / (y[4] - y[5])))
+    return strip, placed
 
 
-def pack_lines(cut: list[tuple[Strip, Rows, float]], fonts: list[str]) -> PoolPage | None:
-    """Join strips, each with its characters and the shear that is left in it."""
+def pack_lines(cut: list[tuple[Strip, Rows]], fonts: list[str]) -> PoolPage | None:
+    """Join strips, each with its characters."""
     if not cut:
         return None
     tape, lines = [], []
-    for strip, rows, shear in cut:
+    for strip, rows in cut:
         paper, contrast = grey_levels(to_grey(strip.pixels))
         columns = np.atleast_3d(strip.pixels).swapaxes(0, 1)
         tape += [columns, np.full((GAP, HEIGHT, columns.shape[2]), paper, np.uint8)]
-        lines.append((0, strip.width + GAP, len(rows), paper, contrast, shear, strip.course.em / EM, strip.origins[0]))
-    return PoolPage(np.concatenate(tape), np.array(lines, LINE), np.concatenate([rows for _, rows, _ in cut]), fonts)
+        lines.append((0, strip.width + GAP, len(rows), paper, contrast, strip.course.em / EM, strip.origins[0]))
+    return PoolPage(np.concatenate(tape), np.array(lines, LINE), np.concatenate([rows for _, rows in cut]), fonts)
 
 
 def _still_visible(rows: Rows, device: Device) -> Rows | None:
@@ -92,6 +92,6 @@ def cut_sheet(sheet: Sheet, device: Device, rng: np.random.Generator) -> PoolPag
     legible = [rows for rows in (_still_visible(rows, device) for rows in sheet.lines) if rows is not None]
     cut = [_cut_line(page, rows, transform, rng) for rows in legible]
     kept = [line for line in cut if line]
-    for strip, rows, _ in kept if device.threshold is not None else ():
+    for strip, rows in kept if device.threshold is not None else ():
         unlabel_erased_rules(to_grey(strip.pixels), rows)
     return pack_lines(kept, sheet.fonts)

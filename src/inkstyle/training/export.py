@@ -59,7 +59,7 @@ def line_example(width: int) -> tuple[Tensor]:
 
 def context_example(context: PageContext, count: int) -> tuple[Tensor, Tensor, Tensor]:
     generator = torch.Generator().manual_seed(count)
-    places = torch.rand(1, count, len(PLACES), generator=generator) * torch.tensor([500, 500, 500, 0.3, 0])
+    places = torch.rand(1, count, len(PLACES), generator=generator) * torch.tensor([500, 500, 500, 0.3, 0, 1])
     places[..., 1] = places[..., 0] + 40
     places[..., 4] = torch.arange(count) // 5
     return 0.3 * torch.randn(1, count, sum(context.parts), generator=generator), places, torch.ones(1, count)

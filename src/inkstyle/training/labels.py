@@ -36,7 +36,6 @@ LINE = np.dtype(
         ("characters", "i4"),
         ("paper", "f4"),
         ("contrast", "f4"),
-        ("shear", "f4"),
         ("scale", "f4"),  # page pixels for each strip pixel
         ("origin", "f4", 2),  # where its baseline starts on the page
     ]

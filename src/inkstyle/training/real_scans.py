@@ -48,5 +48,5 @@ class RealScans:
         for page in pages:
             pixels = page.pixels if self.recipe.color else to_grey(page.pixels)
             strips = [cut_strip(pixels, course) for course in self._detector(page.pixels)]
-            made.append(pack_lines([(strip, rows, 0.0) for strip in strips if (rows := _words(strip)).size], []))
+            made.append(pack_lines([(strip, rows) for strip in strips if (rows := _words(strip)).size], []))
         return made

@@ -72,7 +72,7 @@ class Windows:
         on_white = (rows["background"].min(-1) == 255) & (strength > 0.1) & (strength < 4)
         log_strength = np.log(np.where(on_white, strength, np.nan))
         log_em, drop = np.log(rows["em"].clip(1) / EM), (rows["baseline"] - BASELINE) / EM
-        measures = np.stack([log_em, drop, lines["shear"], log_strength], axis=-1)
+        measures = np.stack([log_em, drop, log_strength], axis=-1)
         return {
             "flags": np.where(on_word[..., None], rows["flags"].clip(UNKNOWN), UNKNOWN),
             "measures": np.where(sized[..., None], measures, np.nan).astype(np.float32),

@@ -78,7 +78,7 @@ class PageContext(nn.Module):
         super().__init__()
         self.parts = [len(OUTPUT), encoder.embedding, encoder.width]
         self.features = nn.Sequential(nn.LayerNorm(encoder.width), nn.Dropout(0.1), nn.Linear(encoder.width, _WIDTH))
-        self.summary = nn.Linear(3 * len(FLAGS) + 9, _WIDTH)
+        self.summary = nn.Linear(3 * len(FLAGS) + 11, _WIDTH)
         self.blocks = nn.ModuleList(_Block() for _ in range(_LAYERS))
         self.norm, self.pooling = nn.LayerNorm(_WIDTH), _Attention(2)
         self.answer = nn.Linear(_WIDTH, 2 * len(FLAGS) + 3)
@@ -88,7 +88,7 @@ class PageContext(nn.Module):
     def forward(self, words: Tensor, places: Tensor, present: Tensor) -> Verdict:
         outputs, embedding, features = torch.split(words, self.parts, dim=-1)
         flags, font = outputs[..., FLAG_PART], functional.normalize(embedding, dim=-1)
-        left, right, y, log_scale, line = places.unbind(-1)
+        left, right, y, log_scale, line, contrast = places.unbind(-1)
         log_em = log_scale + outputs[..., OUTPUT["log_em"]] + torch.tensor(EM).log()
 
         stem = 4 * log_stem(outputs)
@@ -116,6 +116,8 @@ class PageContext(nn.Module):
             count.clamp(max=100).log().expand_as(y) / 3,
             3 * outputs[..., OUTPUT["log_em"]],
             outputs[..., OUTPUT["log_strength"]],
+            contrast.sign(),
+            3 * (contrast.abs() - (share * contrast.abs()).sum(1, keepdim=True)),
             stem - 1,
             2 * (stem - (share * stem).sum(1, keepdim=True)),
             4 * outputs[..., OUTPUT["ink"]] - 1,

@@ -21,7 +21,7 @@ def self_label(page: Arrays) -> Arrays:
     words = page["words"].astype(np.float32)
     logits, stems = words[:, FLAG_PART], log_stem(torch.from_numpy(words)).numpy()
     flags = np.where(abs(logits) > _SURE, logits > 0, UNKNOWN)
-    left, right, _, log_scale, _ = page["places"].T
+    left, right, _, log_scale, *_ = page["places"].T
     bold, heavier = logits[:, OUTPUT["bold"]], stems - np.median(stems)
     clearly = (heavier > _BOLD_ABOVE) & (bold > _SURE) & (right - left > _SHORTEST_BOLD * np.exp(log_scale))
     flags[:, OUTPUT["bold"]] = np.select([clearly, (heavier < _PLAIN_BELOW) | (bold < 0)], [1, 0], UNKNOWN)

@@ -7,6 +7,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from inkstyle.style.attributes import OUTPUT
 from inkstyle.training import optimizers
 from inkstyle.training.context.network import PageContext, Verdict
 from inkstyle.training.context.self_labels import self_label
@@ -22,6 +23,7 @@ from inkstyle.training.taco.model import FontHead, Inference
 from inkstyle.training.windows import Arrays, join, share_out
 
 _WINDOW = 160  # words of a page in one sample
+_ALL_BOLD = 0.1  # the share of samples that keep only a page's bold words
 _PADDING = {"flags": UNKNOWN, "font": UNKNOWN, "log_em": np.nan}
 _FLAG_WEIGHT, _SIZE_WEIGHT, _FONT_WEIGHT = 10, 15, 0.5
 
@@ -41,6 +43,9 @@ def _window(page: Arrays, first: int, count: int, length: int) -> Arrays:
 
 def _draw_window(pages: list[Arrays], odds: np.ndarray, rng: np.random.Generator) -> Arrays:
     page = pages[np.searchsorted(odds, rng.random() * odds[-1])]
+    bold = page["flags"][:, OUTPUT["bold"]] == 1
+    if rng.random() < _ALL_BOLD and bold.sum() >= 10:  # or it would learn that some of every page is plain
+        page = {name: values[bold] for name, values in page.items()}
     count = int(rng.choice((1, 2, 4, 10))) if rng.random() < 0.1 else _WINDOW  # a crop is a page too
     return _window(page, int(rng.integers(max(len(page["font"]) - count, 0) + 1)), count, _WINDOW)
 

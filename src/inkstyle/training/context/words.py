@@ -50,7 +50,7 @@ def see_pages(model: Inference, pool: Pool, fonts: list[str], most_words: int) -
         ):
             firsts = np.flatnonzero(rows["starts_word"])
             left, right = np.minimum.reduceat(rows["box"][:, 0], firsts), np.maximum.reduceat(rows["box"][:, 2], firsts)
-            places = places_of(left, right, line["origin"], line["scale"], index)
+            places = places_of(left, right, line["origin"], line["scale"], index, line["contrast"])
             seen = {"words": mean_between(columns, left, right).astype(np.float16), "places": places}
             parts.append(seen | _labels(rows, firsts, line["scale"]))
         pages.append({name: np.concatenate([part[name] for part in parts]) for name in parts[0]})
