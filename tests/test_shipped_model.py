@@ -27,7 +27,7 @@ def text_of(words):
 
 def having(document, field, value=True):
     runs = (run for word in document.words for run in word.parts if getattr(run.style, field) == value)
-    return re.sub(r"[.,]", "", text_of(runs)).split()
+    return re.sub(r"[.,•]", "", text_of(runs)).split()
 
 
 def scanned(content, **device):

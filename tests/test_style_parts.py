@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 from inkstyle.style.modes import settle
+from inkstyle.style.old_print import bold_bar
 from inkstyle.style.paper import Paper
 from inkstyle.style.runs import best_states
 from inkstyle.style.size import estimate_dpi, to_points
@@ -59,3 +60,11 @@ def test_a_rendered_page_keeps_its_own_background():
     paper = Paper(np.full((100, 100, 3), (250, 240, 200), np.uint8))
     assert paper.is_exact
     assert paper.at(np.float32([[50, 50]])).tolist() == [[255, 255, 255]]
+
+
+@pytest.mark.parametrize(
+    ("family", "plain_logit", "count", "bar"),
+    [("Old Standard", 1, 300, 6), ("Old Standard", -9, 300, 0), ("Old Standard", 1, 20, 0), ("Arial", 1, 300, 0)],
+)
+def test_only_a_doubtful_page_of_old_print_raises_the_bar_for_bold(family, plain_logit, count, bar):
+    assert bold_bar(np.float32([plain_logit] * count + [9] * 5), [family] * (count + 5)) == bar

@@ -95,5 +95,5 @@ def block_page(*lines, fonts=("Arial",)):
     for strip, rows in zip(tape, lines, strict=True):
         for x0, y0, x1, y1 in rows["box"].astype(int):
             strip[x0:x1, y0:y1] = 0
-    table = np.array([(0, 256, len(rows), 255, 255, 0, 1, (0, 0)) for rows in lines], LINE)
+    table = np.array([(0, 256, len(rows), 255, 255, 1, (0, 0)) for rows in lines], LINE)
     return PoolPage(np.concatenate(tape), table, np.concatenate(lines), list(fonts))

@@ -27,7 +27,7 @@ class _Stroke(NamedTuple):
     """Grey levels by which strokes, and their strongest pixels, differ from the background."""
 
 
-def _measure(sharp: Floats, smeared: Floats, light_line: bool) -> _Stroke:
+def _measure(sharp: np.ndarray, smeared: Floats, light_line: bool) -> _Stroke:
     """From one word's grey pixels, and the mean colour of each of its blurred rows."""
     ranked = np.sort(sharp)
     count = len(ranked)

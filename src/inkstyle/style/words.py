@@ -11,11 +11,12 @@ from inkstyle.document import Line, Run, Script, Style, Word
 from inkstyle.fonts.catalogue import Catalogue
 from inkstyle.lines.strips import Floats, Pixels
 from inkstyle.ocr.words import Span
-from inkstyle.style.attributes import FLAGS
+from inkstyle.style.attributes import FLAGS, OUTPUT
 from inkstyle.style.boxes import ink_box
 from inkstyle.style.color import Colors, page_colors
 from inkstyle.style.columns import mean_between, places_of
 from inkstyle.style.model import StyleModel, Verdicts
+from inkstyle.style.old_print import bold_bar
 from inkstyle.style.runs import Piece, split_word
 from inkstyle.style.seen import SeenLine
 from inkstyle.style.size import estimate_dpi, to_points
@@ -119,7 +120,10 @@ def style_lines(
     verdicts = _judge(model, lines)
     dpi = dpi or estimate_dpi(*size, np.exp(verdicts.log_em))
     points = to_points(verdicts.log_em, np.array([span.letter_count for line in lines for span in line.spans]), dpi)
-    types, flags = _types(model.catalogue, verdicts, points), iter(verdicts.flags)
+    typed = list(_types(model.catalogue, verdicts, points))
+    bold = verdicts.flags[:, OUTPUT["bold"]]
+    bold -= bold_bar(bold, [str(each.fields["font"]) for each in typed])
+    types, flags = iter(typed), iter(verdicts.flags)
     split = [[split_word(line.seen, span, next(flags)) for span in line.spans] for line in lines]
     spans = [[piece.span for pieces in words for piece in pieces] for words in split]
     colors = iter(page_colors(page, list(zip((line.seen for line in lines), spans, strict=True))))

@@ -24,5 +24,7 @@ def self_label(page: Arrays) -> Arrays:
     left, right, _, log_scale, *_ = page["places"].T
     bold, heavier = logits[:, OUTPUT["bold"]], stems - np.median(stems)
     clearly = (heavier > _BOLD_ABOVE) & (bold > _SURE) & (right - left > _SHORTEST_BOLD * np.exp(log_scale))
-    flags[:, OUTPUT["bold"]] = np.select([clearly, (heavier < _PLAIN_BELOW) | (bold < 0)], [1, 0], UNKNOWN)
+    plain = (heavier < _PLAIN_BELOW) | (bold < _SURE / 2)  # on real print the model errs towards bold
+    plain |= np.roll(plain, 1) & np.roll(plain, -1)  # figures and initials have wide stems
+    flags[:, OUTPUT["bold"]] = np.select([clearly, plain], [1, 0], UNKNOWN)
     return page | {"flags": flags}

@@ -23,7 +23,8 @@ from inkstyle.training.taco.model import FontHead, Inference
 from inkstyle.training.windows import Arrays, join, share_out
 
 _WINDOW = 160  # words of a page in one sample
-_ALL_BOLD = 0.1  # the share of samples that keep only a page's bold words
+_ALL_BOLD = 0.04  # the share of samples that keep only a page's bold words
+_MISJUDGED, _SURE_BOLD = 0.25, 4.0  # the share of samples made to look heavier, and the logit that they near
 _PADDING = {"flags": UNKNOWN, "font": UNKNOWN, "log_em": np.nan}
 _FLAG_WEIGHT, _SIZE_WEIGHT, _FONT_WEIGHT = 10, 15, 0.5
 
@@ -41,11 +42,23 @@ def _window(page: Arrays, first: int, count: int, length: int) -> Arrays:
     return padded
 
 
+def _heavier(page: Arrays, rng: np.random.Generator) -> Arrays:
+    """The page as the line model sees unfamiliar heavy type: all of it bolder, and plain words most of all."""
+    words = page["words"].copy()
+    logits = words[:, OUTPUT["bold"]].astype(np.float32)
+    lift = rng.uniform(0.2, 0.8)
+    words[:, OUTPUT["bold"]] = logits + lift * (_SURE_BOLD - logits).clip(0) + rng.normal(0, lift, len(logits))
+    words[:, OUTPUT["ink"]] *= 1 + 0.4 * lift
+    return page | {"words": words}
+
+
 def _draw_window(pages: list[Arrays], odds: np.ndarray, rng: np.random.Generator) -> Arrays:
     page = pages[np.searchsorted(odds, rng.random() * odds[-1])]
     bold = page["flags"][:, OUTPUT["bold"]] == 1
     if rng.random() < _ALL_BOLD and bold.sum() >= 10:  # or it would learn that some of every page is plain
         page = {name: values[bold] for name, values in page.items()}
+    elif rng.random() < _MISJUDGED:
+        page = _heavier(page, rng)
     count = int(rng.choice((1, 2, 4, 10))) if rng.random() < 0.1 else _WINDOW  # a crop is a page too
     return _window(page, int(rng.integers(max(len(page["font"]) - count, 0) + 1)), count, _WINDOW)
 
