@@ -20,8 +20,9 @@ from docx.shared import Pt, RGBColor
 from docx.text.paragraph import Paragraph
 from fontTools.ttLib import TTFont
 
-from inkstyle.training.synth.faces import Family, load_families
+from inkstyle.training.synth.faces import Face, Family, load_families
 from inkstyle.training.synth.text import LANGUAGES, Vocabulary
+from inkstyle.training.synth.typefaces import HEAVY
 
 COLORS = ("C00000", "FF0000", "0000FF", "0563C1", "008000", "7030A0", "ED7D31", "1F497D", "808080")
 MARKERS = (WD_COLOR_INDEX.YELLOW, WD_COLOR_INDEX.BRIGHT_GREEN, WD_COLOR_INDEX.TURQUOISE, WD_COLOR_INDEX.GRAY_25)
@@ -99,6 +100,11 @@ def install(family: Family, script: str, fonts: Path, folder: Path) -> str:
     return name
 
 
+def is_for_text(face: Face) -> bool:
+    """Some display families call a black weight regular, and then bold has no right answer."""
+    return face.weight == 400 and face.lowercase == "normal" and face.stem / face.x_height <= HEAVY
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("fonts", type=Path)
@@ -115,7 +121,7 @@ def main() -> None:
         for family in load_families(options.fonts)
         if family.held_out != options.common
         and family.font_class in ("serif", "sans")
-        and any(script in face.scripts and face.weight == 400 and face.lowercase == "normal" for face in family.faces)
+        and any(script in face.scripts and is_for_text(face) for face in family.faces)
     ]
     chosen = families[: options.pages] if options.common else rng.sample(families, min(options.pages, len(families)))
     with tempfile.TemporaryDirectory() as name:

@@ -2,6 +2,7 @@
 
 import itertools
 from dataclasses import dataclass
+from unicodedata import east_asian_width
 
 import numpy as np
 
@@ -9,7 +10,7 @@ from inkstyle.document import is_right_to_left
 from inkstyle.lines.strips import COLUMN, Floats
 from inkstyle.ocr.ctc import place
 from inkstyle.ocr.words import Span
-from inkstyle.style.attributes import FLAG_PART, OUTPUT
+from inkstyle.style.attributes import FLAG_PART, FLAGS, OUTPUT
 from inkstyle.style.columns import mean_between
 from inkstyle.style.seen import SeenLine
 
@@ -17,6 +18,8 @@ from inkstyle.style.seen import SeenLine
 _SWITCH_COST = {"bold": 7.0, "italic": 7.0, "underline": 3.0, "strike": 3.0, "super": 0.8, "sub": 0.8}
 _SWITCHING = [OUTPUT[name] for name in _SWITCH_COST]
 _DOUBLES = {OUTPUT["underline"]: OUTPUT["double_underline"], OUTPUT["strike"]: OUTPUT["double_strike"]}
+# A script is rare and often one narrow letter, whose columns the model shares out with its neighbour.
+_LEAN = np.array([1.5 if name == "sub" else 0.5 if name == "super" else 0 for name in FLAGS], np.float32)
 _SUREST = 6.0  # that one character counts for
 
 
@@ -40,14 +43,16 @@ def best_states(logits: list[float], cost: float) -> list[bool]:
 
 def split_word(line: SeenLine, span: Span, flags: Floats) -> list[Piece]:
     """`flags` are the page context's for the whole word. They hold for each flag that does not change inside it."""
-    inside = line.columns[int(span.left + 2) // COLUMN : int(span.right + 2) // COLUMN, _SWITCHING]
+    inside = line.columns[int(span.left + 2) // COLUMN : int(span.right + 2) // COLUMN, _SWITCHING] + _LEAN[_SWITCHING]
     if len(span.text) < 2 or not len(inside) or not ((inside.min(0) < -0.5) & (inside.max(0) > 0.5)).any():
         return [Piece(span, flags)]
     order = -1 if is_right_to_left(span.text) else 1
     shown = span.text[::order]  # as the letters lie along the strip
     edges = place(shown, line.frames.reading, span.left, span.right)
     inset = np.diff(edges) / 5  # a column on the edge of a character sees its neighbour too
-    letters = mean_between(line.columns[:, FLAG_PART], edges[:-1] + inset, edges[1:] - inset)
+    letters = mean_between(line.columns[:, FLAG_PART], edges[:-1] + inset, edges[1:] - inset) + _LEAN
+    low_or_wide = [sign in ".,;" or east_asian_width(sign) in "WF" for sign in shown]  # such as 。, which looks lowered
+    letters[np.ix_(low_or_wide, [OUTPUT["super"], OUTPUT["sub"]])] = -1
     states = {
         flag: np.array(best_states(letters[:, flag].clip(-_SUREST, _SUREST).tolist(), cost))
         for flag, cost in zip(_SWITCHING, _SWITCH_COST.values(), strict=True)

@@ -9,7 +9,7 @@ from inkstyle.training.labels import PLAIN_HERE, UNKNOWN
 from inkstyle.training.synth.faces import Face, Family
 from inkstyle.training.synth.popularity import POPULARITY
 
-_HEAVY = 0.19  # stem to x-height, above which a regular face cannot be told from a bold one
+HEAVY = 0.19  # stem to x-height, above which a regular face cannot be told from a bold one
 
 
 @dataclass(frozen=True, slots=True)
@@ -82,7 +82,7 @@ class TypeCase:
         for is_bold in (False, True):
             roman = bold if is_bold and bold else regular
             embolden = int(is_bold and bold is None)
-            heavy = roman.weight > 450 or roman.stem / roman.x_height > _HEAVY
+            heavy = roman.weight > 450 or roman.stem / roman.x_height > HEAVY
             bold_label = 1 if is_bold else UNKNOWN if heavy else 0
             matching = [face for face in italics if abs(face.weight - roman.weight) <= 100]
             matching = [face for face in matching if 0.8 < face.stem / roman.stem < 1.15]
