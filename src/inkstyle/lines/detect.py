@@ -9,7 +9,7 @@ from inkstyle.runtime import Network, rapidocr_model
 _FIRST_SIDE, _LARGEST_SIDE = 1280, 3200  # of the image that the detector sees
 _BAND, _BAND_OVERLAP = _LARGEST_SIDE + 64, 128  # a longer image goes in pieces, to bound the memory
 _SMALLEST_EM = 13.0  # in that image; below it, neighbouring lines and columns run together
-_CORE, _LEAST_SCORE = 0.3, 0.5  # RapidOCR's thresholds for a pixel and for a line
+_CORE, _LEAST_PEAK = 0.1, 0.5  # lower than RapidOCR's, since it is unsure of struck lines; the readers drop false ones
 _BASELINE_BELOW_CORE, _TEXT_BEYOND_CORE = 0.31, 0.16  # in ems, as measured on born-digital pages
 
 
@@ -55,7 +55,7 @@ class LineDetector:
             left, top, width, height, area = stats[index]
             window = np.s_[top : top + height, left : left + width]
             core = owners[window] == index
-            if area >= 12 and likelihood[window][core].mean() >= _LEAST_SCORE:
+            if area >= 12 and likelihood[window][core].max() >= _LEAST_PEAK:
                 points, em = _follow(core)
                 points += (left - border, top - border)
                 courses.append(Course(points * np.divide(page.shape[1::-1], size, dtype=np.float32), em / scale))

@@ -14,7 +14,8 @@ from inkstyle.style.swatches import measure_line
 _SAME_INK, _SAME_BACKGROUND = 30.0, 16.0
 _WHITE_ENOUGH, _BLACK_ENOUGH = 228, 84
 _OFF_THE_WAY = 28  # how far an ink may lie from the way to black or white and still be one of them
-_MOST_OF_THE_WAY = 0.72
+_MOST_OF_THE_WAY, _HALF_THE_WAY = 0.72, 0.5
+_PALING = 0.4  # the power of the size by which type pales
 _GAINS = (0.85, 1.4)
 # How often, on simulated pages of our own, these were within 40 of 255 in every channel:
 # black or white ink, any other ink, a white background, any other background.
@@ -49,6 +50,9 @@ def page_colors(page: Pixels, lines: list[tuple[SeenLine, list[Span]]]) -> list[
     backgrounds = settle(backgrounds, weights, _SAME_BACKGROUND)
     backgrounds[backgrounds.min(1) >= (250 if paper.is_exact else _WHITE_ENOUGH)] = 255
 
+    if not paper.is_exact:  # blur pales small type more than the model allows for
+        sizes = np.array([line.strip.scale for line, spans in lines for _ in spans])
+        steps = steps * ((np.median(sizes) / sizes) ** _PALING).clip(0.85, 1.3)[:, None]
     darkness, greyish = _towards(0, backgrounds, steps)
     body = greyish & (darkness > 0.55)
     if not paper.is_exact and weights[body].sum() > weights.sum() / 3:  # then the body text is taken to be black
@@ -57,9 +61,10 @@ def page_colors(page: Pixels, lines: list[tuple[SeenLine, list[Span]]]) -> list[
     steps = steps / np.maximum((abs(steps) / (room + 30)).max(1, keepdims=True), 1)
 
     inks = (backgrounds + steps).clip(0, 255)
-    for target in (0, 255):
+    # No paper shows how much light falls on a dark area, so white ink there may look dimmer.
+    for target, enough in ((0, _MOST_OF_THE_WAY), (255, _MOST_OF_THE_WAY if paper.is_exact else _HALF_THE_WAY)):
         share, on_the_way = _towards(target, backgrounds, steps)
-        inks[on_the_way & (share > _MOST_OF_THE_WAY)] = target
+        inks[on_the_way & (share > enough)] = target
     inks = settle(inks, weights, _SAME_INK)
     inks[(inks.max(1) < _BLACK_ENOUGH) & (np.ptp(inks, axis=1) < _OFF_THE_WAY)] = 0
     inks[inks.max(1) < (_BLACK_ENOUGH / 2 if paper.is_exact else _BLACK_ENOUGH - 12)] = 0  # too dark to show a hue
