@@ -102,7 +102,7 @@ def test_columns_carry_the_labels_of_the_character_under_them(pool_of):
     assert window["flags"][under, FLAGS.index("strike")].tolist() == [0, 0, UNKNOWN, 1, 1]
     assert window["font"][under].tolist() == [1, 1, UNKNOWN, UNKNOWN, UNKNOWN]
     assert window["word"][a] == window["word"][b] != window["word"][c] == window["word"][d]
-    assert window["measures"][[a, c]] == pytest.approx(np.array([[0, 0, 0, 0], [np.log(2), 0.1, 0, 0]]), abs=1e-5)
+    assert window["measures"][[a, c]] == pytest.approx(np.array([[0, 0, 0], [np.log(2), 0.1, 0]]), abs=1e-5)
     assert np.isnan(window["measures"][space]).all()
 
 

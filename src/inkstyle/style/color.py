@@ -52,7 +52,7 @@ def page_colors(page: Pixels, lines: list[tuple[SeenLine, list[Span]]]) -> list[
 
     if not paper.is_exact:  # blur pales small type more than the model allows for
         sizes = np.array([line.strip.scale for line, spans in lines for _ in spans])
-        steps = steps * ((np.median(sizes) / sizes) ** _PALING).clip(0.85, 1.3)[:, None]
+        steps = steps * ((np.median(sizes) / sizes) ** _PALING).clip(1, 1.3)[:, None]
     darkness, greyish = _towards(0, backgrounds, steps)
     body = greyish & (darkness > 0.55)
     if not paper.is_exact and weights[body].sum() > weights.sum() / 3:  # then the body text is taken to be black
