@@ -12,7 +12,7 @@ from inkstyle.ocr.words import find_words
 
 def reading(text, confidence=0.99):
     """Each character takes 10 pixels; `_` is a place where nothing was read."""
-    alphabet = Alphabet("_" + ALPHABET[1:].replace("_", "") + "中国川")
+    alphabet = Alphabet("_" + ALPHABET[1:].replace("_", "") + "中国川）")
     path = [alphabet.index(sign) for character in text or "_" for sign in ("_", character, character, "_")]
     probabilities = np.full((len(path), len(alphabet.characters)), (1 - confidence) / len(alphabet.characters))
     probabilities[range(len(path)), path] = confidence
@@ -74,6 +74,11 @@ def test_other_scripts_take_the_general_reading_even_when_struck():
 
 def test_chinese_gets_no_space_after_its_punctuation():
     assert words(reading(f" {FOREIGN * 2} {FOREIGN} "), reading("_中国_川_")) == ["中国川"]
+
+
+def test_full_width_signs_stay_only_among_chinese():
+    assert words(reading(" 1) "), reading("_1）_")) == ["1)"]
+    assert words(reading(f" {FOREIGN * 2} "), reading("_中）_")) == ["中）"]
 
 
 def test_latin_look_alikes_of_another_script_are_not_trusted():

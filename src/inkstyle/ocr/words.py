@@ -18,6 +18,7 @@ _SURE_WORD = 0.9
 _OWN_SHARE, _OWN_SHARE_IF_UNUSUAL = 0.3, 0.7  # of the say, where the readers differ
 _DOUBT_LEFT_BY_AGREEMENT = 0.2
 _LOOK_ALIKE = 0.1  # the confidence in Latin letters where our reader sees another script
+_FULL_WIDTH_TO_ASCII = {code + 0xFEE0: code for code in range(0x21, 0x7F)}  # it takes a typewriter's signs for these
 
 _Ends = tuple[float, float, float, float]
 """Where a word starts and stops for our reader, and for the general engine."""
@@ -85,13 +86,14 @@ def find_words(own: Frames, general: Frames, width: int, is_unusual: Callable[[f
         gaps[:2] = [(0.0, gaps[1][1], 0.0)]
     if own.reading.text.endswith(" ") and len(gaps) > 2:
         gaps[-2:] = [(gaps[-2][0], width, width + _SAME_GAP)]
-    spans = []
+    east_asian = any(sign.isalpha() and east_asian_width(sign) == "W" for sign in general.reading.text)
+    spans, narrowing = [], {} if east_asian else _FULL_WIDTH_TO_ASCII
     for (_, left, first), (right, _, last) in pairwise(gaps):
         if right > left:
             ours, theirs = own.reading.letters_between(left, right), general.reading.letters_between(first, last)
             text, confidence = _choose(own, general, ours, theirs, (left, right, first, last), is_unusual(left, right))
             if text:
-                spans.append(Span(text, left, right, confidence))
+                spans.append(Span(text.translate(narrowing), left, right, confidence))
     letters = (frames.reading.letters_between(0, width).confidences for frames in (own, general))
     believed = max(
         float(sure.sum() / max(len(sure), 1)) - doubt for sure, doubt in zip(letters, _LEAST_CONFIDENCE, strict=True)
