@@ -17,6 +17,7 @@ MARGIN = 0.7  # ems beyond each end of the text, where a rule goes on and an und
 COLUMN = 4  # strip pixels for each feature column of the encoder
 WIDTH_STEP = 16  # the encoder takes multiples of this width
 GAP = 8  # blank columns between strips that go through the encoder together
+LUMA = np.array([0.299, 0.587, 0.114], np.float32)  # the weights of `to_grey`
 _LEAST_CONTRAST = 24.0
 
 

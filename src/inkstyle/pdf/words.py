@@ -1,13 +1,12 @@
 """Glyphs as the lines and words of a document."""
 
 import math
-import unicodedata
 from collections import Counter
 from itertools import groupby
 
 import pypdfium2 as pdfium
 
-from inkstyle.document import Box, Line, Run, Style, Word
+from inkstyle.document import Box, Line, Run, Style, Word, is_right_to_left
 from inkstyle.pdf.glyphs import Glyph, read_glyphs
 
 _FIELDS = ("text", *Style.model_fields)
@@ -42,7 +41,7 @@ def read_lines(page: pdfium.PdfPage, dpi: float) -> list[Line]:
         glyphs = [glyph for glyph_word in glyph_words for glyph in glyph_word]
         x0, _, x1, _ = box(glyphs)
         y = round(glyphs[0].baseline * scale)
-        step = -1 if _runs_right_to_left(glyphs) else 1
+        step = -1 if is_right_to_left(_text(glyphs)) else 1
         lines.append(Line(words=[word(w) for w in glyph_words[::step]], baseline=[(x0, y), (x1, y)][::step]))
     return lines
 
@@ -61,14 +60,9 @@ def _prevailing_style(glyphs: list[Glyph]) -> tuple[Style, set[str]]:
     return style, unknown | {"text"} if any("text" in glyph.unknown for glyph in glyphs) else unknown
 
 
-def _runs_right_to_left(glyphs: list[Glyph]) -> bool:
-    directions = [unicodedata.bidirectional(glyph.text) for glyph in glyphs]
-    return directions.count("R") + directions.count("AL") > directions.count("L")
-
-
 def _in_reading_order(glyphs: list[Glyph]) -> list[Glyph]:
     """Hebrew and Arabic run from the right, but the numbers in them from the left."""
-    if not _runs_right_to_left(glyphs):
+    if not is_right_to_left(_text(glyphs)):
         return glyphs
     stretches = [(digits, list(members)) for digits, members in groupby(glyphs, lambda glyph: glyph.text.isdigit())]
     return [glyph for digits, members in stretches[::-1] for glyph in (members if digits else members[::-1])]

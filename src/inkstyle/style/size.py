@@ -3,13 +3,13 @@
 import numpy as np
 
 from inkstyle.lines.strips import Floats
+from inkstyle.pages.resolution import SCREEN_DPI
 from inkstyle.style.modes import settle
 
 _PAPERS = ((8.5, 11.0), (8.27, 11.69), (8.5, 14.0))  # Letter, A4 and Legal, in inches
 _USUAL_BODY, _PLAUSIBLE_BODY = 11.0, (7.0, 15.0)  # points
 _FEWEST_WORDS = 20  # that make an image a page, and not a crop with a page's proportions
 _SAME_SIZE = 0.035
-SCREEN_DPI = 96.0
 
 
 def estimate_dpi(width: int, height: int, ems: Floats) -> float:

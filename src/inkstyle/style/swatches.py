@@ -5,14 +5,13 @@ from typing import NamedTuple
 import cv2
 import numpy as np
 
-from inkstyle.lines.strips import BASELINE, Floats, Pixels, cut_strip
+from inkstyle.lines.strips import BASELINE, LUMA, Floats, Pixels, cut_strip
 from inkstyle.ocr.words import Span
 from inkstyle.style.attributes import OUTPUT
 from inkstyle.style.columns import mean_between
 from inkstyle.style.paper import Paper
 from inkstyle.style.seen import SeenLine
 
-LUMA = np.array([0.299, 0.587, 0.114], np.float32)
 _ROWS = slice(5, 27)  # of a strip: from the ascenders to the descenders, inside any highlight
 _SMEAR = 2.0  # strip pixels; JPEG and cameras blur hue more than brightness, so both are blurred beyond that
 _THINNING_POWER = 1.5  # the model's estimates of thinning lean towards none; this power undoes that on validation pages

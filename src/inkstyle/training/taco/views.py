@@ -3,11 +3,10 @@
 import cv2
 import numpy as np
 
-from inkstyle.lines.strips import HEIGHT, Pixels
+from inkstyle.lines.strips import HEIGHT, LUMA, Pixels
 from inkstyle.training.labels import Rows
 
 VIEW_WIDTH = 256
-_LUMA = np.array([0.299, 0.587, 0.114], np.float32)
 
 
 def single_style_spans(characters: Rows) -> list[list[tuple[int, int]]]:
@@ -53,8 +52,8 @@ def jitter_color(segment: Pixels, rng: np.random.Generator, chance: float = 0.8)
     if rng.random() >= chance:
         return segment
     brightness, contrast, saturation = rng.uniform(0.6, 1.4, 3)
-    mixing = (saturation * np.eye(3) + (1 - saturation) * _LUMA) * contrast * brightness
-    lift = (1 - contrast) * brightness * (np.array(cv2.mean(segment)[:3]) @ _LUMA)
+    mixing = (saturation * np.eye(3) + (1 - saturation) * LUMA) * contrast * brightness
+    lift = (1 - contrast) * brightness * (np.array(cv2.mean(segment)[:3]) @ LUMA)
     hsv = cv2.cvtColor(cv2.transform(segment, np.column_stack([mixing, [lift] * 3])), cv2.COLOR_RGB2HSV_FULL)
     hsv[..., 0] += np.uint8(round(rng.uniform(-0.1, 0.1) * 256) % 256)
     return np.asarray(cv2.cvtColor(hsv, cv2.COLOR_HSV2RGB_FULL), np.uint8)
