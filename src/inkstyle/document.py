@@ -2,10 +2,12 @@
 
 from itertools import groupby
 from os import PathLike
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 from unicodedata import bidirectional
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, PrivateAttr
+
+from inkstyle.origin import Origin
 
 SCHEMA_VERSION = 1
 
@@ -15,6 +17,7 @@ Box = tuple[int, int, int, int]
 Color = Annotated[str, Field(pattern=r"^#[0-9a-f]{6}$")]
 FontClass = Literal["serif", "sans", "mono", "script", "display"]
 Script = Literal["normal", "super", "sub"]
+Rotation = Literal[0, 90, 180, 270]
 Struck = Literal["mark", "drop", "keep"]
 
 
@@ -71,6 +74,8 @@ class Word(BaseModel):
     """For `text` and for fields of `style`: the probability that the value given is right."""
     runs: list[Run] | None = Field(default=None, exclude_if=lambda runs: runs is None)
     """Only where the style changes inside the word."""
+    id: str | None = Field(default=None, exclude_if=lambda id: id is None)
+    """Of a given word: what identifies it in the user's OCR file."""
 
     @property
     def parts(self) -> list[Run]:
@@ -134,6 +139,12 @@ class Page(BaseModel):
     height: int
     dpi: float
     dpi_source: Literal["stated", "estimated"] = "stated"
+    rotation: Rotation = 0
+    """Degrees by which to turn the page clockwise so that its text is upright. Boxes are not turned."""
+    read_from: Literal["pixels", "pdf", "both"] = "pixels"
+    """`pdf` means that text and styles are the PDF's own, and so exact."""
+    problems: list[str] = []
+    """Why the page could not be read, or not in full."""
     blocks: list[Block] = []
 
     @property
@@ -151,13 +162,39 @@ class Document(BaseModel):
     schema_version: int = SCHEMA_VERSION
     source: str | None = None
     pages: list[Page] = []
+    _origin: Origin = PrivateAttr(default_factory=Origin)
+
+    @property
+    def origin(self) -> Origin:
+        return self._origin
+
+    @staticmethod
+    def load(path: str | PathLike[str]) -> "Document":
+        """Read back a result that was saved as JSON."""
+        from inkstyle.formats.json import load_json  # the formats depend on this module
+
+        return load_json(path)
 
     @property
     def words(self) -> list[Word]:
         return [word for page in self.pages for word in page.words]
 
-    def save(self, path: str | PathLike[str], format: str | None = None, struck: Struck = "mark") -> None:
+    def save(
+        self, path: str | PathLike[str], format: str | None = None, struck: Struck = "mark", track_changes: bool = False
+    ) -> None:
         """Write the document, in the format that the suffix of `path` names unless `format` is given."""
-        from inkstyle import formats  # the writers depend on this module
+        from inkstyle import formats
 
-        formats.save(self, path, format, struck)
+        formats.save(self, path, format, struck, track_changes)
+
+    def to_docling(self) -> Any:
+        """The document as a `DoclingDocument`. It needs the `docling` extra."""
+        from inkstyle.formats.docling import to_docling
+
+        return to_docling(self)
+
+    def _repr_png_(self) -> bytes | None:
+        """Jupyter shows the first page's overlay."""
+        from inkstyle.formats.png import preview
+
+        return preview(self)

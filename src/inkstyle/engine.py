@@ -2,13 +2,12 @@
 
 import threading
 from collections.abc import Callable
-from pathlib import Path
-from typing import Generic, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 import numpy as np
 
 from inkstyle.document import Line, Page, Word
-from inkstyle.layout import arrange
+from inkstyle.layout import lay_out
 from inkstyle.lines.detect import LineDetector
 from inkstyle.lines.fit import fit_courses
 from inkstyle.lines.strips import Strip, to_grey
@@ -16,10 +15,10 @@ from inkstyle.ocr.general import GeneralReader
 from inkstyle.ocr.words import Span, find_words
 from inkstyle.pages import PageImage
 from inkstyle.runtime import WEIGHTS
+from inkstyle.settings import Settings
 from inkstyle.style.model import StyleModel
 from inkstyle.style.seen import see_lines
 from inkstyle.style.words import WordedLine, style_lines
-from inkstyle.threads import usable_cores
 
 Loaded = TypeVar("Loaded")
 
@@ -43,26 +42,38 @@ def _spans_of(words: list[Word], strip: Strip) -> list[Span]:
     return list(map(Span, [word.text for word in words], along.min(0).tolist(), along.max(0).tolist()))
 
 
+class FoundLines(NamedTuple):
+    page: Page
+    """Without blocks."""
+    lines: list[Line]
+
+
 class Engine:
     """Reads pages, from any number of threads."""
 
-    def __init__(self, model: Path | None = None) -> None:
+    def __init__(self, settings: Settings) -> None:
+        model, threads = settings.model, settings.threads
         self._style = _OnFirstUse(lambda: StyleModel(model or WEIGHTS))
-        self._detector = _OnFirstUse(lambda: LineDetector(usable_cores()))
-        self._general = _OnFirstUse(lambda: GeneralReader(usable_cores()))
+        self._detector = _OnFirstUse(lambda: LineDetector(threads))
+        self._general = _OnFirstUse(lambda: GeneralReader(threads))
 
     def read_page(self, image: PageImage, given: list[Line] | None) -> Page:
         """Style the `given` lines, or find and read the page's own if that is None."""
+        found = self.read_lines(image, given)
+        return lay_out(found.page, found.lines, image.pixels)
+
+    def read_lines(self, image: PageImage, given: list[Line] | None = None) -> FoundLines:
+        """The same before layout, and with the page taken as it lies."""
         worded = self._find_words(image) if given is None else self._place_words(image, given)
         lines, dpi = style_lines(self._style.get(), image.pixels, worded, image.dpi)
-        return Page(
+        page = Page(
             number=image.number,
             width=image.width,
             height=image.height,
             dpi=dpi,
             dpi_source="stated" if image.dpi else "estimated",
-            blocks=arrange(lines, image.width, image.height, dpi),
         )
+        return FoundLines(page, lines)
 
     def _place_words(self, image: PageImage, given: list[Line]) -> list[WordedLine]:
         fitted = fit_courses(given)

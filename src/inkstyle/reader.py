@@ -13,7 +13,8 @@ from inkstyle.given import find_words, fit_words, load_words
 from inkstyle.layout import rank_headings
 from inkstyle.pages import PageImage, Source, count_pages, naming, open_pages, path_of
 from inkstyle.pages.source import FilePath
-from inkstyle.threads import map_in_order
+from inkstyle.settings import Settings
+from inkstyle.threads import map_in_order, usable_cores
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,7 @@ class Reader:
     """
 
     def __init__(self, model: FilePath | None = None) -> None:
-        self._engine = Engine(None if model is None else Path(model))
+        self._engine = Engine(Settings(None if model is None else Path(model), threads=usable_cores()))
 
     def read(self, source: Source, *, words: FilePath | None = None, dpi: float | None = None) -> Document:
         """Read a path, the bytes of a file, a PIL image or an array.

@@ -9,15 +9,18 @@ from typing import get_args
 from inkstyle.document import Document, Struck
 from inkstyle.errors import UsageError
 from inkstyle.files import write_atomically
+from inkstyle.formats.writing import Options
 
 
 @dataclass(frozen=True)
 class Format:
-    """An output format. The module of the same name holds its `write(document, struck) -> bytes`."""
+    """An output format. The module of the same name holds its `write`."""
 
     suffix: str
     binary: bool = False
     other_suffixes: tuple[str, ...] = ()
+    one_page: bool = False
+    """Whether a file can hold only one page."""
 
 
 FORMATS: dict[str, Format] = {
@@ -26,6 +29,11 @@ FORMATS: dict[str, Format] = {
     "text": Format(".txt"),
     "html": Format(".html", other_suffixes=(".htm",)),
     "docx": Format(".docx", binary=True),
+    "hocr": Format(".hocr"),
+    "alto": Format(".alto.xml"),
+    "page": Format(".page.xml", one_page=True),
+    "csv": Format(".csv"),
+    "png": Format(".png", binary=True, one_page=True),
 }
 
 
@@ -41,18 +49,21 @@ def format_for(path: str | PathLike[str], name: str | None = None) -> str:
     raise UsageError(f"{path}: the suffix names no format; use one of {suffixes}, or give the format")
 
 
-def render(document: Document, name: str, struck: Struck = "mark") -> bytes:
+def render(document: Document, name: str, struck: Struck = "mark", track_changes: bool = False) -> bytes:
     """The document in the format `name`. Text formats are UTF-8."""
-    if struck not in get_args(Struck):
-        raise UsageError(f"struck must be one of {', '.join(get_args(Struck))}, not {struck!r}")
     writer = import_module(f"{__name__}.{_known(name)}")  # on demand, so that only DOCX pays for python-docx
-    data: bytes = writer.write(document, struck)
-    return data
+    return b"".join(writer.write(document, Options(struck, track_changes)))
 
 
-def save(document: Document, path: str | PathLike[str], format: str | None = None, struck: Struck = "mark") -> None:
+def save(
+    document: Document,
+    path: str | PathLike[str],
+    format: str | None = None,
+    struck: Struck = "mark",
+    track_changes: bool = False,
+) -> None:
     """Write the document to `path`, in the format that its suffix names unless `format` is given."""
-    write_atomically(path, render(document, format_for(path, format), struck))
+    write_atomically(path, render(document, format_for(path, format), struck, track_changes))
 
 
 def _known(name: str) -> str:

@@ -8,9 +8,10 @@ from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
 
-from inkstyle.document import Block, Document, Line, Struck, Style, Word
+from inkstyle.document import Block, Line, Struck, Style, Word
 from inkstyle.formats.joining import Joiner, Joint
 from inkstyle.formats.palette import WHITE, Palette
+from inkstyle.formats.writing import Result
 from inkstyle.layout.lists import SYMBOL_BULLETS
 
 _NOT_TEXT = re.compile("[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f\ud800-\udfff\ufffe\uffff]")
@@ -51,7 +52,7 @@ class Passage:
 class Flow:
     """Turns the blocks of one document into passages."""
 
-    def __init__(self, document: Document, struck: Struck) -> None:
+    def __init__(self, document: Result, struck: Struck) -> None:
         words = document.words
         self._document = document
         self._struck = struck

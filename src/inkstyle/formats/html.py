@@ -1,14 +1,16 @@
 """One self-contained HTML page, with no script and no link to anything."""
 
 import re
+from collections.abc import Iterator
 from html import escape
 from pathlib import PurePath
 
-from inkstyle.document import Document, Struck, Style
+from inkstyle.document import Style
 from inkstyle.formats.fallback_fonts import fallback_for, font_name
 from inkstyle.formats.flow import Flow, Span, base_style, printable
 from inkstyle.formats.palette import WHITE
 from inkstyle.formats.sheet import Column, Paragraph, Sheet, set_page
+from inkstyle.formats.writing import Options, Result
 from inkstyle.layout.lists import is_bullet
 
 _STYLESHEET = """\
@@ -22,11 +24,11 @@ sup, sub { line-height: 0; }
 @media print { body { background: none; } .page { margin: 0; } .page + .page { break-before: page; } }"""
 
 
-def write(document: Document, struck: Struck) -> bytes:
-    flow = Flow(document, struck)
-    sheets = [set_page(page, flow) for page in document.pages]
+def write(result: Result, options: Options) -> Iterator[bytes]:
+    flow = Flow(result, options.struck)
+    sheets = [set_page(page, flow) for page in result.pages]
     body = base_style(span for sheet in sheets for passage in sheet.passages for span in passage.spans)
-    title = escape(printable(PurePath(document.source or "Document").name))
+    title = escape(printable(PurePath(result.source or "Document").name))
     lines = [
         "<!DOCTYPE html>",
         '<html><head><meta charset="utf-8">',
@@ -36,7 +38,7 @@ def write(document: Document, struck: Struck) -> bytes:
         *(_page(sheet, body) for sheet in sheets),
         "</body></html>\n",
     ]
-    return "\n".join(lines).encode()
+    yield "\n".join(lines).encode()
 
 
 def _page(sheet: Sheet, body: Style) -> str:

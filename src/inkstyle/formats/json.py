@@ -1,23 +1,27 @@
 """Inkstyle's own JSON: the whole result, and the only format that reads back without loss."""
 
 import json
+from collections.abc import Iterator
 from os import PathLike
 from pathlib import Path
 
 from pydantic import BaseModel, ValidationError
 
-from inkstyle.document import SCHEMA_VERSION, Document, Struck
+from inkstyle.document import SCHEMA_VERSION, Document
 from inkstyle.errors import InputError
+from inkstyle.formats.writing import Options, Result
 
 
 class _Header(BaseModel):
     schema_version: int
 
 
-def write(document: Document, struck: Struck) -> bytes:
+def write(result: Result, options: Options) -> Iterator[bytes]:
     """Every word is written whatever `struck` says, since its style tells whether it is struck."""
-    text = json.dumps(document.model_dump(), ensure_ascii=False, separators=(",", ":"))
-    return f"{text}\n".encode(errors="replace")  # a file name or a PDF's text can hold lone surrogates
+    text = json.dumps(
+        Document(source=result.source, pages=list(result.pages)).model_dump(), ensure_ascii=False, separators=(",", ":")
+    )
+    yield f"{text}\n".encode(errors="replace")  # a file name or a PDF's text can hold lone surrogates
 
 
 def load_json(path: str | PathLike[str]) -> Document:

@@ -3,11 +3,13 @@
 import re
 import string
 import unicodedata
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
 
-from inkstyle.document import Document, Struck, Style
+from inkstyle.document import Style
 from inkstyle.formats.flow import Flow, Passage, Span, text_of
+from inkstyle.formats.writing import Options, Result
 from inkstyle.layout.lists import is_bullet
 
 _DELIMITERS = {"del": "~~", "strong": "**", "em": "*"}
@@ -26,16 +28,16 @@ class _OpenItem:
     marker: str
 
 
-def write(document: Document, struck: Struck) -> bytes:
+def write(result: Result, options: Options) -> Iterator[bytes]:
     chunks: list[str] = []
     open_items: list[_OpenItem] = []
-    for passage in Flow(document, struck):
+    for passage in Flow(result, options.struck):
         if passage.marker:
             chunks.append(_list_item(passage, open_items))
         else:
             chunks.append(f"\n{_heading(passage) if passage.block.kind == 'heading' else _paragraph(passage)}\n")
             open_items.clear()
-    return "".join(chunks).removeprefix("\n").encode()
+    yield "".join(chunks).removeprefix("\n").encode()
 
 
 def _heading(passage: Passage) -> str:

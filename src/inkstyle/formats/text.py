@@ -1,21 +1,22 @@
 """Plain text: one line a paragraph, and tabs between the cells of a row."""
 
+from collections.abc import Iterator
 from itertools import groupby
 
-from inkstyle.document import Document, Struck
 from inkstyle.formats.flow import Flow, Passage, Span, text_of
+from inkstyle.formats.writing import Options, Result
 
 
-def write(document: Document, struck: Struck) -> bytes:
+def write(result: Result, options: Options) -> Iterator[bytes]:
     lines: list[str] = []
     previous = None
-    for passage in Flow(document, struck):
+    for passage in Flow(result, options.struck):
         kind = passage.block.kind
         if previous and not (kind == previous and kind in ("row", "list_item")):
             lines.append("")
         lines.append(_line(passage))
         previous = kind
-    return "".join(f"{line}\n" for line in lines).encode()
+    yield "".join(f"{line}\n" for line in lines).encode()
 
 
 def _line(passage: Passage) -> str:

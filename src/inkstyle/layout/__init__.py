@@ -1,6 +1,9 @@
 """From styled lines in any order to blocks in reading order."""
 
-from inkstyle.document import Block, Line
+import numpy as np
+from numpy.typing import NDArray
+
+from inkstyle.document import Block, Line, Page
 from inkstyle.layout.blocks import make_block, spread_justification
 from inkstyle.layout.columns import find_sections
 from inkstyle.layout.geometry import extent, straighten, text_frame
@@ -9,7 +12,12 @@ from inkstyle.layout.lists import nest_items
 from inkstyle.layout.paragraphs import group_paragraphs
 from inkstyle.layout.rows import join_fragments, link_wrapped_lines
 
-__all__ = ["arrange", "rank_headings"]
+__all__ = ["arrange", "lay_out", "rank_headings"]
+
+
+def lay_out(blank: Page, lines: list[Line], pixels: NDArray[np.uint8] | None) -> Page:
+    """An upright page without blocks, filled with `lines`. `pixels` show it in RGB, at any resolution."""
+    return blank.model_copy(update={"blocks": arrange(lines, blank.width, blank.height, blank.dpi)})
 
 
 def arrange(lines: list[Line], width: int, height: int, dpi: float) -> list[Block]:

@@ -82,7 +82,7 @@ def _word(
     confidence = (given.confidence if given else {"text": round(span.confidence or 0, 3)}) | typed.confidence
     confidence |= fields[main][1] | runs[main][1].confidence
     box = given.box if given else ink_box(line, span, any(style.script != "normal" for style in styles), size)
-    word = Word(text="".join(texts), box=box, style=styles[main], confidence=confidence)
+    word = Word(text="".join(texts), box=box, style=styles[main], confidence=confidence, id=given.id if given else None)
     if len(runs) > 1:
         word.runs = [
             Run(text=text, box=ink_box(line, piece.span, style.script != "normal", size), style=style)

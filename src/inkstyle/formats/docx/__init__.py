@@ -1,5 +1,6 @@
 """A Word file that looks like the page and reflows when edited. It starts from no template."""
 
+from collections.abc import Iterator
 from io import BytesIO
 
 from docx.opc.constants import CONTENT_TYPE, RELATIONSHIP_TYPE
@@ -15,11 +16,12 @@ from inkstyle.formats.docx.numbering import Numbering
 from inkstyle.formats.docx.styles import Styles
 from inkstyle.formats.flow import Flow
 from inkstyle.formats.sheet import set_page
+from inkstyle.formats.writing import Options, Result
 
 
-def write(document: Document, struck: Struck) -> bytes:
-    flow = Flow(document, struck)
-    sheets = [set_page(page, flow) for page in document.pages]
+def write(result: Result, options: Options) -> Iterator[bytes]:
+    flow = Flow(result, options.struck)
+    sheets = [set_page(page, flow) for page in result.pages]
     styles = Styles([passage for sheet in sheets for passage in sheet.passages])
     numbering = Numbering()
     main = _part("document", CONTENT_TYPE.WML_DOCUMENT_MAIN, Body(flow, styles, numbering).part(sheets))
@@ -34,7 +36,7 @@ def write(document: Document, struck: Struck) -> bytes:
     package.relate_to(main, RELATIONSHIP_TYPE.OFFICE_DOCUMENT)
     output = BytesIO()
     package.save(output)
-    return output.getvalue()
+    yield output.getvalue()
 
 
 def _part(name: str, content_type: str, root: Element) -> Part:
