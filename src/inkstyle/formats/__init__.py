@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from importlib import import_module
 from os import PathLike
 from pathlib import Path
-from typing import get_args
 
 from inkstyle.document import Document, Struck
 from inkstyle.errors import UsageError

@@ -9,7 +9,6 @@ from docx.opc.part import Part
 from docx.package import Package
 from lxml import etree
 
-from inkstyle.document import Document, Struck
 from inkstyle.formats.docx.body import Body
 from inkstyle.formats.docx.markup import Element, w
 from inkstyle.formats.docx.numbering import Numbering
