@@ -2,7 +2,8 @@
 
 import os
 import threading
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import numpy as np
@@ -52,6 +53,29 @@ def open_pdf(file: File) -> pdfium.PdfDocument:
         return pdf
 
 
+class PdfRendering:
+    """The pixel grid of a PDF page, known without rendering it, and its pixels on demand. It takes the lock itself.
+
+    `dpi` is the caller's choice of resolution, if there is one. The attribute is None where a scan's is unknown.
+    """
+
+    def __init__(self, page: pdfium.PdfPage, number: int, dpi: float | None = None) -> None:
+        self._page, self._number = page, number
+        with _in_pdfium():
+            self._scan = find_scan(page)
+            scale = choose_scale(page, self._scan, dpi)
+        self.width, self.height, self.dpi = scale.width, scale.height, scale.dpi
+        check_pixels(self.width, self.height)
+
+    def image(self, scale: float = 1.0) -> PageImage:
+        """The page as a viewer shows it, `scale` times as wide and as high as the grid."""
+        with _in_pdfium():
+            pixels = _render(self._page, max(1, round(self.width * scale)), max(1, round(self.height * scale)))
+            if self._scan and pixels.min() == pixels.max():  # PDFium draws nothing for an image that it cannot decode
+                self._scan.image.get_bitmap().close()
+        return PageImage(self._number, pixels, self.dpi and self.dpi * scale)
+
+
 class PdfPages:
     """An open PDF. The lock is held only during each call."""
 
@@ -60,21 +84,33 @@ class PdfPages:
             self._pdf = open_pdf(file)
             self.count = len(self._pdf)
 
-    def load(self, number: int, dpi: float | None) -> PageImage:
+    @contextmanager
+    def page(self, number: int) -> Iterator[pdfium.PdfPage]:
+        """The page, open until the block ends. The lock is not held inside."""
+        with _in_pdfium():
+            page = self._pdf[number - 1]
         try:
-            with PDFIUM_LOCK, closing(self._pdf[number - 1]) as page:
-                scan = find_scan(page)
-                scale = choose_scale(page, scan, dpi)
-                pixels = _render(page, scale.width, scale.height)
-                if scan and pixels.min() == pixels.max():  # PDFium draws nothing for an image that it cannot decode
-                    scan.image.get_bitmap().close()
-        except pdfium.PdfiumError as error:
-            raise InputError(f"the page is corrupt ({error})") from error
-        return PageImage(number, pixels, scale.dpi)
+            yield page
+        finally:
+            with PDFIUM_LOCK:
+                page.close()
+
+    def load(self, number: int, dpi: float | None) -> PageImage:
+        with self.page(number) as page:
+            return PdfRendering(page, number, dpi).image()
 
     def close(self) -> None:
         with PDFIUM_LOCK:
             self._pdf.close()
+
+
+@contextmanager
+def _in_pdfium() -> Iterator[None]:
+    try:
+        with PDFIUM_LOCK:
+            yield
+    except pdfium.PdfiumError as error:
+        raise InputError(f"the page is corrupt ({error})") from error
 
 
 def _is_truncated(file: File) -> bool:
