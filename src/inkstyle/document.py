@@ -1,11 +1,12 @@
 """The typed result: document > page > block > line > word > run."""
 
+from base64 import b64decode
 from itertools import groupby
 from os import PathLike
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self, get_args
 from unicodedata import bidirectional
 
-from pydantic import BaseModel, Field, PrivateAttr
+from pydantic import BaseModel, Field, PrivateAttr, model_validator
 
 from inkstyle.origin import Origin
 
@@ -19,6 +20,9 @@ FontClass = Literal["serif", "sans", "mono", "script", "display"]
 Script = Literal["normal", "super", "sub"]
 Rotation = Literal[0, 90, 180, 270]
 Struck = Literal["mark", "drop", "keep"]
+Align = Literal["left", "center", "right", "justify"]
+Furniture = Literal["header", "footer", "page_number", "line_number"]
+Kind = Literal["paragraph", "heading", "list_item", "row", "table", "picture", Furniture]
 
 
 def enclose(boxes: list[Box]) -> Box:
@@ -90,7 +94,9 @@ class Line(BaseModel):
     baseline: list[tuple[int, int]] = []
     """Points along the baseline, from the line's start to its end."""
     cell: int = 0
-    """In a row: which of its cells the line belongs to, from 0 at the left."""
+    """In a row or a table: which of its cells the line belongs to, from 0."""
+    new_paragraph: bool = Field(default=False, exclude_if=lambda new: not new)
+    """In a table: whether the line starts a further paragraph of its cell."""
 
     @property
     def box(self) -> Box:
@@ -101,30 +107,112 @@ class Line(BaseModel):
         return " ".join(word.text for word in self.words)
 
 
-class Block(BaseModel):
-    """Lines that belong together."""
+class Cell(BaseModel):
+    """A cell of a table. `row` and `column` count from 0, and give the top left corner of a merged cell."""
 
-    kind: Literal["paragraph", "heading", "list_item", "row"] = "paragraph"
-    """A row is one row of a table, a form or a table of contents: cells side by side."""
+    box: Box
+    row: int = Field(ge=0)
+    column: int = Field(ge=0)
+    row_span: int = Field(default=1, ge=1)
+    column_span: int = Field(default=1, ge=1)
+    align: Align = "left"
+    shading: Color | None = None
+
+
+class Table(BaseModel):
+    """The grid of a table. Its words are in the block's lines."""
+
+    box: Box
+    widths: list[int] = Field(min_length=1)
+    """Of the columns, in pixels of the upright page."""
+    heights: list[int] = Field(min_length=1)
+    """Of the rows."""
+    cells: list[Cell]
+    """Row by row, empty ones too."""
+    rules: Literal["all", "rows", "none"] = "all"
+    """Whether rules part all cells, only rows, or nothing."""
+
+    @model_validator(mode="after")
+    def _cells_lie_in_the_grid(self) -> Self:
+        for cell in self.cells:
+            if cell.row + cell.row_span > len(self.heights) or cell.column + cell.column_span > len(self.widths):
+                raise ValueError("a cell lies outside the table's rows and columns")
+        return self
+
+
+class Picture(BaseModel):
+    """A photo, logo or drawing, cut from the page and set upright."""
+
+    box: Box
+    width: int = Field(gt=0)
+    height: int = Field(gt=0)
+    """The room that it takes, in pixels of the upright page. The image may have fewer."""
+    uri: str = Field(
+        pattern=r"^data:image/(png|jpeg);base64,([A-Za-z0-9+/]{4})*([A-Za-z0-9+/]{2}[A-Za-z0-9+/=]=)?$", repr=False
+    )
+    """The image itself."""
+
+    @property
+    def media_type(self) -> str:
+        return self.uri[len("data:") : self.uri.index(";")]
+
+    @property
+    def data(self) -> bytes:
+        """The bytes of a PNG or JPEG file."""
+        return b64decode(self.uri.partition(",")[2])
+
+
+class Block(BaseModel):
+    """Lines that belong together, a table, or a picture with the lines inside it."""
+
+    kind: Kind = "paragraph"
+    """A row is cells side by side with no rules, as in a form or a table of contents. A header or a footer is a
+    running head or foot."""
     level: int | None = None
     """Of a heading or a list item, from 1."""
     marker: str | None = None
-    """Of a list item: the bullet or number with which its first word starts."""
-    align: Literal["left", "center", "right", "justify"] = "left"
+    """Of a list item: its bullet or number. The first word starts with it, unless only the pixels showed it."""
+    align: Align = "left"
     column: int = 0
     """Which column holds the block, from 0 at the left."""
     column_count: int = 1
     """How many columns the page has at the block's height."""
-    lines: list[Line] = Field(min_length=1)
+    continues: bool = Field(default=False, exclude_if=lambda continues: not continues)
+    """Whether it is the rest of the paragraph with which the column or page before it ends."""
+    table: Table | None = Field(default=None, exclude_if=lambda table: table is None)
+    picture: Picture | None = Field(default=None, exclude_if=lambda picture: picture is None)
+    lines: list[Line]
+    """Only a table or a picture may have none."""
+
+    @model_validator(mode="after")
+    def _holds_what_its_kind_says(self) -> Self:
+        if (self.kind == "table") != bool(self.table) or (self.kind == "picture") != bool(self.picture):
+            raise ValueError("a block has a table or a picture exactly if that is its kind")
+        if not (self.lines or self.table or self.picture):
+            raise ValueError("a block of text needs at least 1 line")
+        if self.table and not all(0 <= line.cell < len(self.table.cells) for line in self.lines):
+            raise ValueError("a line belongs to a cell that the table does not have")
+        return self
+
+    @property
+    def is_furniture(self) -> bool:
+        """Whether it belongs to the page and not to the flowing text."""
+        return self.kind in get_args(Furniture)
 
     @property
     def cells(self) -> list[list[Line]]:
-        """The lines of each cell of a row. Any other block is one cell."""
-        return [list(lines) for _, lines in groupby(self.lines, key=lambda line: line.cell)]
+        """The lines of each cell of a row, or of each of `table.cells`. Any other block is one cell."""
+        if not self.table:
+            return [list(lines) for _, lines in groupby(self.lines, key=lambda line: line.cell)]
+        cells: list[list[Line]] = [[] for _ in self.table.cells]
+        for line in self.lines:
+            cells[line.cell].append(line)
+        return cells
 
     @property
     def box(self) -> Box:
-        return enclose([line.box for line in self.lines])
+        drawn = self.table or self.picture
+        return enclose([line.box for line in self.lines] + ([drawn.box] if drawn else []))
 
     @property
     def words(self) -> list[Word]:

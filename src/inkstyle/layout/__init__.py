@@ -11,8 +11,9 @@ from inkstyle.layout.headings import BodyText, rank_headings
 from inkstyle.layout.lists import nest_items
 from inkstyle.layout.paragraphs import group_paragraphs
 from inkstyle.layout.rows import join_fragments, link_wrapped_lines
+from inkstyle.layout.survey import Survey
 
-__all__ = ["arrange", "lay_out", "rank_headings"]
+__all__ = ["Survey", "arrange", "lay_out", "rank_headings"]
 
 
 def lay_out(blank: Page, lines: list[Line], pixels: NDArray[np.uint8] | None) -> Page:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from statistics import median
+from typing import NamedTuple
 
 from inkstyle.document import Block
 from inkstyle.layout.geometry import Piece, typical_em, weighted_median
@@ -63,23 +64,37 @@ def is_heading(pieces: list[Piece], body: BodyText, centered: bool) -> bool:
     )
 
 
-def rank_headings(blocks: Iterable[Block]) -> None:
-    """Set the level of each heading among `blocks`: by size, then by the depth of its number, then by weight.
+class Look(NamedTuple):
+    """What decides a heading's level."""
 
-    `arrange` does this for one page. Call it on the blocks of all pages for levels that hold across a document.
-    """
-    headings = sorted(((_size(block), block) for block in blocks if block.kind == "heading"), key=lambda pair: -pair[0])
-    ranks = []
-    largest = float("inf")
-    for size, block in headings:
-        if size * 1.07 < largest:
-            largest = size
+    size: float
+    depth: int
+    """Of its number: 1 for "2.3"."""
+    light: bool
+
+    @classmethod
+    def of(cls, block: Block) -> "Look":
+        sizes = ((word.style.size or word.box[3] - word.box[1], len(word.text)) for word in block.words)
         number = _SECTION_NUMBER.match(block.lines[0].text)
-        ranks.append((-largest, number[1].count(".") if number else 0, not block.words[-1].style.bold))
-    levels = {rank: level for level, rank in enumerate(sorted(set(ranks)), start=1)}
-    for (_, block), rank in zip(headings, ranks, strict=True):
-        block.level = min(levels[rank], MAX_LEVEL)
+        depth = number[1].count(".") if number else 0
+        return cls(round(weighted_median(sizes), 1), depth, not block.words[-1].style.bold)
 
 
-def _size(block: Block) -> float:
-    return weighted_median((word.style.size or word.box[3] - word.box[1], len(word.text)) for word in block.words)
+def levels_of(looks: Iterable[Look]) -> dict[Look, int]:
+    """Rank by size, then by the depth of the number, then by weight."""
+    ranks = {}
+    largest = float("inf")
+    for look in sorted(set(looks), reverse=True):
+        if look.size * 1.07 < largest:
+            largest = look.size
+        ranks[look] = (-largest, look.depth, look.light)
+    levels = {rank: level for level, rank in enumerate(sorted(set(ranks.values())), start=1)}
+    return {look: min(levels[rank], MAX_LEVEL) for look, rank in ranks.items()}
+
+
+def rank_headings(blocks: Iterable[Block]) -> None:
+    """Set the level of each heading among `blocks`."""
+    headings = [(Look.of(block), block) for block in blocks if block.kind == "heading"]
+    levels = levels_of(look for look, _ in headings)
+    for look, block in headings:
+        block.level = levels[look]
