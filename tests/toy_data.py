@@ -55,7 +55,7 @@ def write_fonts(folder):
     for family, width in RARE_WIDTHS.items():
         write_font(folder / f"{family}.ttf", family, width=width)
     (folder / WORDS).write_text(json.dumps({"en": VOCABULARY.split()}), encoding="utf-8")
-    index_fonts(folder)
+    index_fonts(folder, held_out=["Elm"])
     return folder
 
 

@@ -26,13 +26,16 @@ def _extra() -> Iterator[None]:
 def fonts(recipe: RecipePath) -> None:
     """Download the training fonts and word lists, and index them. Uses apt-get, npm and micromamba."""
     with _extra():
+        from inkstyle.training.pdf_fonts import rebuild_pdf_fonts
         from inkstyle.training.recipe import load_recipe
         from inkstyle.training.synth.faces import index_fonts
         from inkstyle.training.synth.fetch import fetch_fonts
         from inkstyle.training.synth.text import save_word_lists
 
-        folder = load_recipe(recipe).fonts
+        loaded = load_recipe(recipe)
+        folder = loaded.fonts
         failures = fetch_fonts(folder)
+        rebuild_pdf_fonts(loaded)
         save_word_lists(folder)
         typer.echo(f"{folder}: {len(index_fonts(folder))} families", err=True)
     if failures:

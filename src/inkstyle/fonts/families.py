@@ -16,6 +16,7 @@ STAND_INS: dict[str, tuple[str, ...]] = {
     "Calibri": ("Carlito",),
     "Cambria": ("Caladea",),
     "Georgia": ("Gelasio",),
+    "Segoe UI": ("Selawik",),
     "Computer Modern": ("Latin Modern Roman", "LM Roman", "CMU Serif", "NewComputerModern", "NewComputerModern10",
                         "NewComputerModern08"),
     "Computer Modern Sans": ("Latin Modern Sans", "LM Sans", "CMU Sans Serif", "NewComputerModernSans10",

@@ -1,5 +1,6 @@
 """Real layouts with exact labels: born-digital pages, printed through the simulated devices."""
 
+import zipfile
 import zlib
 from pathlib import Path
 
@@ -29,16 +30,21 @@ def _flag(glyph: Glyph, name: str) -> int:
     return UNKNOWN if name.removeprefix("double_") in glyph.unknown else int(getattr(glyph.style, name))
 
 
+def pdfs_of(recipe: PoolRecipe) -> list[Path | zipfile.Path]:
+    """The files of the recipe's split."""
+    validation = recipe.split == "validation"
+    return [file for file in list_files(recipe, ".pdf") if (zlib.crc32(file.name.encode()) % 10 == 0) == validation]
+
+
 class PrintedPdfs:
     def __init__(self, recipe: PoolRecipe, fonts: Path) -> None:
         self.recipe = recipe
         self.families = {name_key(family.name): family for family in load_families(fonts)}
         self.pages: list[tuple[bytes, int]] = []
-        for file in list_files(recipe, ".pdf"):
-            if (zlib.crc32(file.name.encode()) % 10 == 0) == (recipe.split == "validation"):
-                data = file.read_bytes()
-                with naming(Path(file.name)), open_pdf(data) as pdf:
-                    self.pages += [(data, number) for number in range(len(pdf))]
+        for file in pdfs_of(recipe):
+            data = file.read_bytes()
+            with naming(Path(file.name)), open_pdf(data) as pdf:
+                self.pages += [(data, number) for number in range(len(pdf))]
 
     def __len__(self) -> int:
         return len(self.pages)

@@ -18,6 +18,7 @@ _INKS = ((0, 0, 255), (5, 99, 193), (17, 85, 204), (255, 0, 0), (192, 0, 0), (0,
          (31, 73, 125), (46, 116, 181), (128, 128, 128), (89, 89, 89), (112, 48, 160), (237, 125, 49), (0, 128, 128))
 _MARKERS = ((255, 255, 0), (255, 245, 130), (0, 255, 0), (0, 255, 255), (255, 160, 200), (211, 211, 211),
             (204, 255, 204), (255, 204, 204), (240, 240, 240))
+_SCRIPT_LABELS = ("th", "st", "nd", "er", "TM", "max", "min", "ij", "out", "in", "-1", "eff")
 # fmt: on
 
 
@@ -39,7 +40,7 @@ class Emphasis:
     def __init__(self, other: Typeface, can_handwrite: bool, rng: Random) -> None:
         self.other, self.rng = other, rng
         self.rate = rng.choice((0.0, 0.03, 0.06, 0.12, 0.2, 0.3))
-        self.scripts = rng.choice((0.0, 0.01, 0.03, 0.12))
+        self.scripts = rng.choice((0.0, 0.01, 0.05, 0.2))
         self.kinds = [kind for kind in _CHANGES if can_handwrite or kind != "handwritten"]
         self.weights = [_CHANGES[kind] * rng.expovariate(1) for kind in self.kinds]
 
@@ -111,14 +112,18 @@ class Emphasis:
             cut = rng.randrange(1, len(word))
             return [(word[:cut], before), (word[cut:], look)]
         if rng.random() < self.scripts:
-            mark = rng.choice(
-                (str(rng.randrange(10)), str(rng.randrange(100)), rng.choice("abcijknx*†"), "th", "er", "2")
-            )
-            if rng.random() < 0.5:
+            digit, number, letter = str(rng.randrange(10)), str(rng.randrange(100)), rng.choice("abcdeiijkmnptxAB*†")
+            label = rng.choice((*_SCRIPT_LABELS, word[:4].lower(), f"[{number}]", f"{digit},{number}", f"{letter}+1"))
+            mark = rng.choice((digit, digit, number, letter, letter, label, label, rng.choice("12")))
+            if rng.random() < 0.42:
                 raised = (mark, look._replace(script="super"))
                 return rng.choice(([(word, look), raised],) * 4 + ([raised, (word, look)], [raised]))
             base = rng.choice((word[0], word[:2].upper(), word[0].upper(), word))
-            return [(base, look), (mark, look._replace(script="sub")), (rng.choice(("", "", "O", ",", word[-1])), look)]
+            return [
+                (base, look),
+                (mark, look._replace(script="sub")),
+                (rng.choice(("", "", "", "O", ",", ".", ")", word[-2:], word[-1])), look),
+            ]
         if ends_span and look is not plain and word[-1] in ",.;:)" and rng.random() < 0.6:
             return [(word[:-1], look), (word[-1], plain)]
         return [(word, look)]

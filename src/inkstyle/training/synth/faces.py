@@ -3,8 +3,8 @@
 import json
 import logging
 import re
-import zlib
 from collections import defaultdict
+from collections.abc import Collection
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
 
@@ -18,9 +18,11 @@ from inkstyle.errors import SetupError
 from inkstyle.fonts.families import known_name, name_key
 from inkstyle.training.synth.fetch import FONT_SUFFIXES
 from inkstyle.training.synth.popularity import POPULARITY
+from inkstyle.training.synth.provenance import COMES_WITH, provenance, serves_another_script
 
 INDEX = "faces.json"
-HELD_OUT_FAMILIES = 100
+HELD_OUT = Path(__file__).with_name("held_out.txt")
+FROM_PDFS = "pdfs"  # the folder of the faces that were rebuilt from PDFs, and so lack some letters
 _SCRIPT_SAMPLES = {"latin": "azAZ09.,", "cyrillic": "жЯю", "greek": "λΩςά", "chinese": "的国这们"}
 _STYLE_WORDS = re.compile(
     r"(?:semi|demi|extra|ultra)? ?(?:bold|light)|regular|italic|oblique|roman|book|normal|medium|demi|thin|plain|\d+",
@@ -57,7 +59,11 @@ class Family:
     name: str
     font_class: str
     held_out: bool = False
+    licence: str = ""
+    source: str = ""
     faces: list[Face] = field(default_factory=list)
+    twins: list[str] = field(default_factory=list)
+    """Other families with the same Latin letters."""
 
 
 def _ink(font: ImageFont.FreeTypeFont, text: str) -> NDArray[np.float32]:
@@ -65,12 +71,13 @@ def _ink(font: ImageFont.FreeTypeFont, text: str) -> NDArray[np.float32]:
     return np.frombuffer(bytes(mask), np.uint8).reshape(mask.size[::-1]).astype(np.float32) / 255
 
 
-def _height(font: ImageFont.FreeTypeFont, letter: str) -> float:
-    return -font.getbbox(letter, anchor="ls")[1] / _PROBE_EM
+def _height(font: ImageFont.FreeTypeFont, letters: str) -> float:
+    """Of the first of `letters` that has ink."""
+    return next(filter(None, (-font.getbbox(letter, anchor="ls")[1] / _PROBE_EM for letter in letters)), 0)
 
 
 def _leans(font: ImageFont.FreeTypeFont) -> bool:
-    ink = _ink(font, "H")
+    ink = next(ink for ink in (_ink(font, letter) for letter in "HNl") if ink.size)
     height, width = ink.shape
 
     def sharpness(shear: float) -> float:
@@ -99,12 +106,14 @@ def _describe(path: Path, folder: Path) -> tuple[Face, ImageFont.FreeTypeFont] |
             return None
         mapped = file.getBestCmap() or {}
     scripts = [script for script, sample in _SCRIPT_SAMPLES.items() if all(ord(c) in mapped for c in sample)]
+    if path.parent.name == FROM_PDFS:
+        scripts = ["latin"]
     font = ImageFont.truetype(path, _PROBE_EM, layout_engine=ImageFont.Layout.BASIC)
-    x_height, capital = _height(font, "x"), _height(font, "H")
+    x_height, capital = _height(font, "xvre"), _height(font, "HTNMEPISC")
     if "latin" not in scripts or not (0.25 < x_height < 0.85 and 0.5 < capital < 0.95):
         return None
     lowercase = "normal"
-    if _height(font, "h") < 1.08 * x_height:
+    if _height(font, "hl") < 1.08 * x_height:
         lowercase = "small_caps" if x_height < 0.92 * capital else "capitals"
     ink = _ink(font, "nehoas")
     stem = 2 * ink.sum() / np.hypot(*np.gradient(np.pad(ink, 1))).sum() / _PROBE_EM
@@ -116,7 +125,7 @@ def _signature(font: ImageFont.FreeTypeFont) -> NDArray[np.float32]:
     """Letter shapes as a unit vector, with each letter's proportions kept."""
     cells = []
     for letter in _SIGNATURE:
-        ink = _ink(font, letter)
+        ink = _ink(font, letter) if font.getlength(letter) else np.ones((1, 1), np.float32)
         side = max(ink.shape)
         square = np.pad(ink, ((0, side - ink.shape[0]), (0, side - ink.shape[1])))
         cells.append(cv2.GaussianBlur(cv2.resize(square, (24, 24), interpolation=cv2.INTER_AREA), (0, 0), 0.7))
@@ -135,13 +144,20 @@ def _classify(face: Face, font: ImageFont.FreeTypeFont, ordinariness: float) -> 
     return "serif" if rows[-4:].max() > 1.3 * rows[len(rows) * 3 // 4] else "sans"
 
 
-def index_fonts(folder: Path) -> list[Family]:
-    """Describe the text faces under `folder`, drop repeats, choose the held-out families, and save the index."""
+def _has_original(family: str, files: list[Path]) -> bool:
+    return family not in COMES_WITH and any(file.parent.name != FROM_PDFS for file in files)
+
+
+def index_fonts(folder: Path, held_out: Collection[str] | None = None) -> list[Family]:
+    """Describe the text faces under `folder`, drop repeats, mark the held-out families, and save the index."""
+    held_out = HELD_OUT.read_text(encoding="utf-8").splitlines() if held_out is None else held_out
     logging.getLogger("fontTools").setLevel(logging.ERROR)
     found: dict[str, dict[tuple[str, int, bool, bool], Face]] = defaultdict(dict)
     names: dict[str, str] = {}
+    packages: dict[str, list[Path]] = defaultdict(list)
     plainest: dict[str, tuple[int, Face, ImageFont.FreeTypeFont]] = {}
-    for path in sorted(path for path in folder.rglob("*") if path.suffix.lower() in FONT_SUFFIXES):
+    paths = (path for path in folder.rglob("*") if path.suffix.lower() in FONT_SUFFIXES)
+    for path in sorted(paths, key=lambda path: (path.parent.name == FROM_PDFS, path)):  # a whole font goes first
         try:
             described = _describe(path, folder)
         except Exception:  # fontTools raises every kind of error on a malformed table
@@ -150,30 +166,41 @@ def index_fonts(folder: Path) -> list[Family]:
             continue
         face, font = described
         key = name_key(name := known_name(face.design))
+        if path.parent.name == FROM_PDFS and (face.lowercase != "normal" or _has_original(name, packages[key])):
+            continue
         names.setdefault(key, name)
+        packages[key].append(path)
         optical_size = "".join(re.findall(r"\d+", path.stem)) if "lmodern" in face.path else ""
         found[key].setdefault((name_key(face.design) + optical_size, face.weight, face.italic, face.leans), face)
         oddness = abs(face.weight - 400) + 1000 * face.italic
         if key not in plainest or oddness < plainest[key][0]:
             plainest[key] = oddness, face, font
 
-    chosen: list[Family] = []
-    signatures: list[NDArray[np.float32]] = []
-    for key in sorted(found, key=lambda key: (-POPULARITY.get(names[key], 0), len(key), key)):
+    families: list[Family] = []
+    signatures = np.zeros((len(found), 24 * 24 * len(_SIGNATURE)), np.float32)
+
+    def precedence(key: str) -> tuple[float, bool, bool, int, str]:
+        """Of twins, the first gives the name."""
+        name = names[key]
+        return -POPULARITY.get(name, 0), name not in held_out, serves_another_script(packages[key]), len(key), key
+
+    for key in sorted(found, key=precedence):
         _, face, font = plainest[key]
         try:
             signature = _signature(font)
         except (cv2.error, ValueError):  # a letter without ink
             continue
-        similarity = np.array(signatures).reshape(-1, signature.size) @ signature
+        similarity = signatures[: len(families)] @ signature
         ordinariness = 1.0 if names[key] in POPULARITY else float(similarity[: len(POPULARITY)].max(initial=0.3))
-        if names[key] in POPULARITY or (similarity.max(initial=0) < _TWIN and ordinariness >= 0.3):
-            signatures.append(signature)
-            chosen.append(Family(names[key], _classify(face, font, ordinariness), faces=list(found[key].values())))
+        if names[key] in POPULARITY or similarity.max(initial=0) < _TWIN:
+            signatures[len(families)] = signature
+            name, faces = names[key], list(found[key].values())
+            font_class, licence, source = provenance(name, packages[key])
+            font_class = font_class or _classify(face, font, ordinariness)
+            families.append(Family(name, font_class, name in held_out, licence, source, faces))
+        else:
+            families[int(similarity.argmax())].twins.append(names[key])
 
-    rare = sorted((f.name for f in chosen if f.name not in POPULARITY), key=lambda name: zlib.crc32(name.encode()))
-    held_out = set(rare[: min(HELD_OUT_FAMILIES, len(rare) // 5)])
-    families = [Family(f.name, f.font_class, f.name in held_out, f.faces) for f in chosen]
     (folder / INDEX).write_text(json.dumps([asdict(family) for family in families]), encoding="utf-8")
     return families
 

@@ -1,5 +1,6 @@
 """Download the training fonts with each registry's own client, and keep only the font files."""
 
+import re
 import shutil
 import subprocess
 import tarfile
@@ -13,6 +14,7 @@ from inkstyle.errors import SetupError
 from inkstyle.training.progress import tracked
 
 FONT_SUFFIXES = (".ttf", ".otf", ".ttc", ".woff2")
+METADATA = "metadata.json"  # Fontsource's, with the class and the licence
 _PACKAGES = Path(__file__).with_name("font_packages.toml")
 
 
@@ -33,16 +35,24 @@ def _conda(package: str, scratch: Path) -> None:
     _run(scratch, "micromamba", "create", "-y", "--no-deps", "-p", "./files", "-c", "conda-forge", package)
 
 
-def _fontsource(package: str, scratch: Path) -> None:
-    _run(scratch, "npm", "pack", "--silent", f"@fontsource/{package}")
-    wanted = {f"{package}-latin-{weight}-{slant}.woff2" for weight in (300, 400, 700) for slant in ("normal", "italic")}
+def _npm(package: str, scratch: Path, wanted: str = r".*\.ttf") -> None:
+    _run(scratch, "npm", "pack", "--silent", package)
     with tarfile.open(next(scratch.glob("*.tgz"))) as archive:
         for member in archive:
-            if (name := Path(member.name).name) in wanted and (data := archive.extractfile(member)):
+            if re.fullmatch(wanted, name := Path(member.name).name) and (data := archive.extractfile(member)):
                 (scratch / name).write_bytes(data.read())
 
 
-_CLIENTS: dict[str, Callable[[str, Path], None]] = {"debian": _debian, "conda": _conda, "fontsource": _fontsource}
+def _fontsource(package: str, scratch: Path) -> None:
+    _npm(f"@fontsource/{package}", scratch, rf"{package}-latin-[347]00-(normal|italic)\.woff2|{METADATA}")
+
+
+_CLIENTS: dict[str, Callable[[str, Path], None]] = {
+    "debian": _debian,
+    "conda": _conda,
+    "npm": _npm,
+    "fontsource": _fontsource,
+}
 
 
 def fetch_fonts(folder: Path) -> dict[str, str]:
@@ -62,7 +72,11 @@ def fetch_fonts(folder: Path) -> dict[str, str]:
                 _CLIENTS[registry](package, scratch)
             except SetupError as error:
                 return package, str(error)
-            files = [path for path in scratch.rglob("*") if path.suffix.lower() in FONT_SUFFIXES]
+            files = [
+                path
+                for path in scratch.rglob("*")
+                if path.suffix.lower() in FONT_SUFFIXES or path == scratch / METADATA
+            ]
             (scratch / "kept").mkdir()
             for path in sorted(files):
                 if not path.is_symlink():

@@ -92,7 +92,7 @@ class Habits:
             ligatures=rng.random() < 0.35,
             script_scale=rng.choice((0.58, 0.65, 0.7, 0.83)),
             super_rise=rng.uniform(0.3, 0.45),
-            sub_drop=rng.uniform(0.08, 0.22),
+            sub_drop=rng.uniform(0.06, 0.24),
             small_cap_scale=rng.choice((0.7, 0.75, 0.8)),
             wobble=rng.uniform(0.005, 0.025) if rng.random() < 0.15 else 0.0,
         )
