@@ -7,7 +7,7 @@ import pytest
 from PIL import ExifTags, Image
 
 from inkstyle.errors import InputError, UsageError
-from inkstyle.pages import count_pages, limits, open_pages
+from inkstyle.pages import limits, open_pages
 from inkstyle.pages.resolution import believable_dpi
 
 
@@ -20,6 +20,10 @@ def encode(image, format, **options):
 def only_page(source, dpi=None):
     (page,) = open_pages(source, dpi)
     return page
+
+
+def count_pages(source):
+    return len(list(open_pages(source)))
 
 
 def marked(mode="RGB"):

@@ -11,7 +11,7 @@ from inkstyle.engine import Engine
 from inkstyle.errors import InputError
 from inkstyle.given import find_words, fit_words, load_words
 from inkstyle.layout import rank_headings
-from inkstyle.pages import PageImage, Source, count_pages, naming, open_pages, path_of
+from inkstyle.pages import PageImage, Source, naming, open_pages, open_source, path_of
 from inkstyle.pages.source import FilePath
 from inkstyle.settings import Settings
 from inkstyle.threads import map_in_order, usable_cores
@@ -65,7 +65,8 @@ def assemble(source: Source, pages: list[Page]) -> Document:
 
 def page_tasks(source: Source, *, words: FilePath | None = None, dpi: float | None = None) -> Iterator[PageTask]:
     """Decode the pages of `source` one by one, each with its given words."""
-    page_count = count_pages(source)
+    with naming(source), closing(open_source(source)) as opened:
+        page_count = opened.count
     given = None if words is None else _given_pages(source, words, page_count)
     with closing(open_pages(source, dpi)) as images:
         for image in images:

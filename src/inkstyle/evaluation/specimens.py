@@ -37,7 +37,9 @@ def _moved(box: Box, transform: NDArray[np.float64]) -> Box:
 
 def specimens(path: Path, kind: str) -> Iterator[Specimen]:
     """Each page that has text of its own, through a device of `kind` that the file's name and the page decide."""
-    with closing(PdfPages(path)) as pages:
+    with naming(path):
+        pages = PdfPages(path)
+    with closing(pages):
         for number in range(1, pages.count + 1):
             rng = np.random.default_rng(zlib.crc32(f"{path.name} {number} {kind}".encode()))
             device = draw_device(kind, rng)

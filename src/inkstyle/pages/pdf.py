@@ -23,10 +23,6 @@ PDFIUM_LOCK = threading.RLock()
 HEAD_BYTES = 1024  # viewers accept this much in front of the header
 TAIL_BYTES = 2**20
 INSET = 0.02  # pixels; PDFium rounds an image's edges outwards, float errors included
-CAUSES = {
-    raw.FPDF_ERR_PASSWORD: "the PDF is encrypted and needs a password",
-    raw.FPDF_ERR_SECURITY: "the PDF is encrypted by a method that is not supported",
-}
 
 
 def is_pdf(file: File) -> bool:
@@ -34,23 +30,10 @@ def is_pdf(file: File) -> bool:
         return b"%PDF-" in stream.read(HEAD_BYTES)
 
 
-def open_pdf(file: File) -> pdfium.PdfDocument:
+def open_pdf(file: File, password: str | None = None) -> pdfium.PdfDocument:
     """Open a path or bytes, or raise an InputError. Use as `with PDFIUM_LOCK, open_pdf(file) as pdf:`."""
     with naming(file), PDFIUM_LOCK:
-        if not is_pdf(file):
-            raise InputError("the file is not a PDF")
-        if _is_truncated(file):
-            raise InputError("the PDF is corrupt or truncated")
-        try:
-            pdf = pdfium.PdfDocument(file if isinstance(file, bytes) else Path(file).absolute())
-        except pdfium.PdfiumError as error:
-            raise InputError(CAUSES.get(error.err_code, "the PDF is corrupt or has no pages")) from error
-        try:
-            check_pages(len(pdf))
-        except InputError:
-            pdf.close()
-            raise
-        return pdf
+        return _open(file, password)
 
 
 class PdfRendering:
@@ -79,9 +62,9 @@ class PdfRendering:
 class PdfPages:
     """An open PDF. The lock is held only during each call."""
 
-    def __init__(self, file: File) -> None:
+    def __init__(self, file: File, password: str | None = None) -> None:
         with PDFIUM_LOCK:
-            self._pdf = open_pdf(file)
+            self._pdf = _open(file, password)
             self.count = len(self._pdf)
 
     @contextmanager
@@ -111,6 +94,33 @@ def _in_pdfium() -> Iterator[None]:
             yield
     except pdfium.PdfiumError as error:
         raise InputError(f"the page is corrupt ({error})") from error
+
+
+def _open(file: File, password: str | None) -> pdfium.PdfDocument:
+    if not is_pdf(file):
+        raise InputError("the file is not a PDF")
+    if _is_truncated(file):
+        raise InputError("the PDF is corrupt or truncated")
+    pdf = _unlock(file if isinstance(file, bytes) else Path(file).absolute(), password)
+    try:
+        check_pages(len(pdf))
+    except InputError:
+        pdf.close()
+        raise
+    return pdf
+
+
+def _unlock(file: Path | bytes, password: str | None) -> pdfium.PdfDocument:
+    """One password serves a whole batch, so it must not shut out the files that open without any."""
+    for attempt in (None, password) if password else (None,):
+        try:
+            return pdfium.PdfDocument(file, attempt)
+        except pdfium.PdfiumError as error:
+            if error.err_code == raw.FPDF_ERR_SECURITY:
+                raise InputError("the PDF is encrypted by a method that is not supported") from error
+            if error.err_code != raw.FPDF_ERR_PASSWORD:
+                raise InputError("the PDF is corrupt or has no pages") from error
+    raise InputError("the password is wrong" if password else "the PDF is encrypted and needs a password (--password)")
 
 
 def _is_truncated(file: File) -> bool:

@@ -6,14 +6,32 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import ExifTags, Image, ImageOps
+from PIL import ExifTags, Image, ImageMode, ImageOps
 
 from inkstyle.errors import InputError
 from inkstyle.pages.limits import MAX_PIXELS, check_pixels
 from inkstyle.pages.page_image import PageImage
+from inkstyle.pages.profiles import to_srgb
 from inkstyle.pages.resolution import MAX_DPI, UNKNOWN_DPI, believable_dpi
 
 QUARTER_TURNS = (5, 6, 7, 8)  # values of the EXIF orientation
+
+
+class PageInMemory:
+    """A PIL image or an array, opened like a file of one page."""
+
+    count = 1
+
+    def __init__(self, source: Image.Image | NDArray[Any]) -> None:
+        self._source = source
+
+    def load(self, number: int, dpi: float | None) -> PageImage:
+        if isinstance(self._source, np.ndarray):
+            return _page_from_array(self._source, dpi)
+        return page_from_image(self._source, number, dpi)
+
+    def close(self) -> None:
+        """The image stays its owner's."""
 
 
 def page_from_image(image: Image.Image, number: int, dpi: float | None) -> PageImage:
@@ -21,7 +39,8 @@ def page_from_image(image: Image.Image, number: int, dpi: float | None) -> PageI
     check_pixels(*image.size)
     with decoding():
         across, down = _stated_resolution(image)  # first, because loading a TIFF removes its orientation
-        image = _to_rgb(ImageOps.exif_transpose(image))
+        negative = _is_deep_negative(image)
+        image = _to_rgb(ImageOps.exif_transpose(image), negative)
     pixel_aspect = across / down if abs(across / down - 1) > 0.01 else 1.0
     if pixel_aspect != 1:
         size = round(image.width * max(1 / pixel_aspect, 1)), round(image.height * max(pixel_aspect, 1))
@@ -30,7 +49,7 @@ def page_from_image(image: Image.Image, number: int, dpi: float | None) -> PageI
     return PageImage(number, np.array(image), dpi or believable_dpi(max(across, down), *image.size), pixel_aspect)
 
 
-def page_from_array(array: NDArray[Any], dpi: float | None) -> PageImage:
+def _page_from_array(array: NDArray[Any], dpi: float | None) -> PageImage:
     """Grey, grey and alpha, RGB or RGBA pixels, with the channels last."""
     if array.ndim not in (2, 3) or (array.ndim == 3 and not 1 <= array.shape[2] <= 4):
         raise InputError(f"the shape must be height x width, with up to 4 channels after them, not {array.shape}")
@@ -67,12 +86,22 @@ def _stated_resolution(image: Image.Image) -> tuple[float, float]:
     return (down, across) if exif.get(ExifTags.Base.Orientation) in QUARTER_TURNS else (across, down)
 
 
-def _to_rgb(image: Image.Image) -> Image.Image:
+def _is_deep_negative(image: Image.Image) -> bool:
+    """Whether it is a TIFF in which 0 is white, and which Pillow does not invert: it does so only up to 8 bits."""
+    deep = image.format == "TIFF" and image.mode.startswith(("I", "F"))
+    return deep and image.getexif().get(ExifTags.Base.PhotometricInterpretation) == 0
+
+
+def _to_rgb(image: Image.Image, negative: bool) -> Image.Image:
+    profile = image.info.get("icc_profile")
+    mode = "CMYK" if image.mode == "CMYK" else "L" if ImageMode.getmode(image.mode).basemode == "L" else "RGB"
     if image.mode.startswith(("I", "F")):  # `convert` would clip these at 255
         image = Image.fromarray(_to_eight_bits(np.asarray(image)))
+    if negative:
+        image = ImageOps.invert(image)
     if image.has_transparency_data:
         image = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
-    return image.convert("RGB")
+    return to_srgb(image if image.mode == mode else image.convert(mode), profile)
 
 
 def _to_eight_bits(samples: NDArray[Any]) -> NDArray[np.uint8]:
