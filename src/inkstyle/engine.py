@@ -8,7 +8,7 @@ import numpy as np
 
 from inkstyle.document import Line, Page, Word
 from inkstyle.layout import lay_out
-from inkstyle.lines.detect import LineDetector
+from inkstyle.lines.detect import GeneralDetector
 from inkstyle.lines.fit import fit_courses
 from inkstyle.lines.strips import Strip, to_grey
 from inkstyle.ocr.general import GeneralReader
@@ -54,7 +54,7 @@ class Engine:
     def __init__(self, settings: Settings) -> None:
         model, threads = settings.model, settings.threads
         self._style = _OnFirstUse(lambda: StyleModel(model or WEIGHTS))
-        self._detector = _OnFirstUse(lambda: LineDetector(threads))
+        self._detector = _OnFirstUse(lambda: GeneralDetector(threads))
         self._general = _OnFirstUse(lambda: GeneralReader(threads))
 
     def read_page(self, image: PageImage, given: list[Line] | None) -> Page:

@@ -78,7 +78,7 @@ def draw_device(kind: str, rng: np.random.Generator) -> Device:
     raise ValueError(f"no such device: {kind}")
 
 
-def _field(shape: tuple[int, ...], cell: float, rng: np.random.Generator) -> Plane:
+def smooth_noise(shape: tuple[int, ...], cell: float, rng: np.random.Generator) -> Plane:
     """Gaussian noise that is smooth over `cell` pixels."""
     coarse = rng.standard_normal((int(shape[0] / cell) + 2, int(shape[1] / cell) + 2), np.float32)
     return cv2.resize(coarse, shape[1::-1]) if cell > 1 else coarse[: shape[0], : shape[1]]
@@ -91,7 +91,7 @@ def _print(page: Plane, dpi: float, device: Device, rng: np.random.Generator) ->
         kernel = cv2.getStructuringElement(cv2.MORPH_ELLIPSE, (2 * reach + 1,) * 2)
         grown = (cv2.erode if device.spread > 0 else cv2.dilate)(page, kernel)
         if device.roughness > 0.35:
-            uneven = _field(page.shape, dpi / 90, rng) + 0.6 * _field(page.shape, dpi / 10, rng)
+            uneven = smooth_noise(page.shape, dpi / 90, rng) + 0.6 * smooth_noise(page.shape, dpi / 10, rng)
             share = (growth / reach + 0.2 * device.roughness * uneven).clip(0, 1)
             page = cv2.blendLinear(grown, page, share, 1 - share)
         else:
@@ -129,7 +129,7 @@ def _record(page: Plane, device: Device, rng: np.random.Generator) -> Plane:
     page = cv2.LUT(page, tones.round().astype(np.uint8)[:, None])
     if device.shadow or device.noise:
         light = cv2.resize(1 - device.shadow * rng.random((3, 3), np.float32), page.shape[1::-1])
-        noisy = page * per_pixel(light) + per_pixel(device.noise * _field(page.shape, device.grain, rng))
+        noisy = page * per_pixel(light) + per_pixel(device.noise * smooth_noise(page.shape, device.grain, rng))
         page = noisy.clip(0, 255).astype(np.uint8)
     if device.sharpen:
         page = cv2.addWeighted(page, 1 + device.sharpen, cv2.GaussianBlur(page, (0, 0), 1.5), -device.sharpen, 0)

@@ -100,6 +100,16 @@ def context(recipe: RecipePath) -> None:
 
 
 @app.command()
+def detector(recipe: RecipePath) -> None:
+    """Train the line detector, on tiles that it makes from the pools' sources. Resumes from its checkpoint."""
+    with _extra():
+        from inkstyle.training.detector.stage import train_detector
+        from inkstyle.training.recipe import load_recipe
+
+        train_detector(load_recipe(recipe))
+
+
+@app.command()
 def export(
     recipe: RecipePath,
     output: Annotated[Path, typer.Option("--output", "-o", help="The folder to write, for `inkstyle read --model`.")],

@@ -1,4 +1,7 @@
-"""Finding lines with RapidOCR's detector, which marks a thin core along the middle of each."""
+"""Finding lines with a network that marks a thin core along the middle of each: our own, or RapidOCR's."""
+
+from abc import ABC, abstractmethod
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -6,60 +9,110 @@ import numpy as np
 from inkstyle.lines.strips import Course, Floats, Pixels, smooth_along
 from inkstyle.runtime import Network, rapidocr_model
 
-_FIRST_SIDE, _LARGEST_SIDE = 1280, 3200  # of the image that the detector sees
+CORE_RISE, TEXT_BEYOND_CORE = 0.31, 0.16  # in ems; RapidOCR's as measured on born-digital pages, and ours to match
+CORE_HEIGHT = 0.36  # of ours
+_LARGEST_SIDE = 3200  # of the image that a detector sees
 _BAND, _BAND_OVERLAP = _LARGEST_SIDE + 64, 128  # a longer image goes in pieces, to bound the memory
-_SMALLEST_EM = 13.0  # in that image; below it, neighbouring lines and columns run together
-_CORE, _LEAST_PEAK = 0.1, 0.5  # lower than RapidOCR's, since it is unsure of struck lines; the readers drop false ones
-_BASELINE_BELOW_CORE, _TEXT_BEYOND_CORE = 0.31, 0.16  # in ems, as measured on born-digital pages
 
 
-class LineDetector:
-    def __init__(self, threads: int = 1) -> None:
-        self._network = Network(rapidocr_model("PP-OCRv6_det_small.onnx"), threads)
+class _Detector(ABC):
+    first_side: int
+    smallest_em: float
+    """In the image that it sees; below this, neighbouring lines and columns run together."""
+    threshold: float
+    least_peak: float
+    least_area: int
+
+    @abstractmethod
+    def _maps(self, band: Pixels) -> list[Floats]:
+        """The likelihood of a core at each place, and what else the network says."""
+
+    @abstractmethod
+    def _shape(self, core: np.ndarray, log_em: float | None) -> tuple[bool, float]:
+        """Whether a core stands upright, and the size of its text."""
 
     def __call__(self, page: Pixels) -> list[Course]:
-        """A first guess at the course of each line of an RGB page."""
+        """A first guess at the course of each line."""
         height, width = page.shape[:2]
         # A scroll or a banner, shrunk to fit, would have no text left. A banner may be one line of large type.
-        side = min(max(height, width), max(min(2 * width, 6 * height), _FIRST_SIDE))
-        scale = min(_FIRST_SIDE / side, 2.0)
+        side = min(max(height, width), max(min(2 * width, 6 * height), self.first_side))
+        scale = min(self.first_side / side, 2.0)
         courses = self._detect(page, scale)
         if courses:
             small = float(np.percentile([course.em for course in courses], 20))
-            finer = min(1.15 * _SMALLEST_EM / small, _LARGEST_SIDE / side, 2.0)
-            if small * scale < _SMALLEST_EM and finer > 1.2 * scale:
+            finer = min(1.3 * self.smallest_em / small, _LARGEST_SIDE / side, 2.0)
+            if small * scale < self.smallest_em and finer > 1.2 * scale:
                 courses = self._detect(page, finer)
         return _mend_upright(courses)
 
-    def _likelihood(self, padded: np.ndarray) -> Floats:
+    def _maps_in_bands(self, padded: Pixels) -> list[Floats]:
         axis = int(np.argmax(padded.shape[:2]))
         pieces = []
         for start in range(0, padded.shape[axis], _BAND):
             first = max(start - _BAND_OVERLAP, 0)
             band = padded.swapaxes(0, axis)[first : start + _BAND + _BAND_OVERLAP].swapaxes(0, axis)
-            blob = cv2.dnn.blobFromImage(band, 1 / 127.5, mean=(127.5,) * 3, swapRB=True)
-            pieces.append(self._network(blob)[0][0, 0].swapaxes(0, axis)[start - first :][:_BAND].swapaxes(0, axis))
-        return np.concatenate(pieces, axis)
+            maps = [(each.swapaxes(0, axis), band.shape[0] // len(each)) for each in self._maps(band)]
+            pieces.append([each[(start - first) // step :][: _BAND // step].swapaxes(0, axis) for each, step in maps])
+        return [np.concatenate(parts, axis) for parts in zip(*pieces, strict=True)]
 
     def _detect(self, page: Pixels, scale: float) -> list[Course]:
         size = [max(round(length * scale), 1) for length in page.shape[1::-1]]
         scaled = cv2.resize(page, size, interpolation=cv2.INTER_AREA if scale < 1 else cv2.INTER_CUBIC)
         # Text that touches the edge, as in a cropped word, is found only with paper around it.
-        border, paper = 16, np.median(scaled[::4, ::4], axis=(0, 1)).tolist()
+        border, paper = 16, np.atleast_1d(np.median(scaled[::8, ::8], axis=(0, 1))).tolist()
         right, bottom = (border + -length % 32 for length in size)
         padded = cv2.copyMakeBorder(scaled, border, bottom, border, right, cv2.BORDER_CONSTANT, value=paper)
-        likelihood = self._likelihood(padded)
-        count, owners, stats, _ = cv2.connectedComponentsWithStats((likelihood > _CORE).view(np.uint8))
+        likelihood, *sizes = self._maps_in_bands(np.asarray(padded, np.uint8))
+        step = len(padded) // len(likelihood)
+        log_ems = cv2.resize(sizes[0], likelihood.shape[::-1]) - np.log(step) if sizes else None
+        count, owners, stats, _ = cv2.connectedComponentsWithStats(
+            (likelihood > self.threshold).view(np.uint8), connectivity=4
+        )
         courses = []
         for index in range(1, count):
             left, top, width, height, area = stats[index]
             window = np.s_[top : top + height, left : left + width]
             core = owners[window] == index
-            if area >= 12 and likelihood[window][core].max() >= _LEAST_PEAK:
-                points, em = _follow(core)
-                points += (left - border, top - border)
-                courses.append(Course(points * np.divide(page.shape[1::-1], size, dtype=np.float32), em / scale))
+            weights = likelihood[window] * core
+            if area >= self.least_area and weights.max() >= self.least_peak:
+                upright, em = self._shape(core, None if log_ems is None else log_ems[window][core].mean())
+                points = (_follow(weights, em, upright) + np.array([left, top])) * step - border
+                courses.append(Course((points * page.shape[1::-1] / size).astype(np.float32), em * step / scale))
         return courses
+
+
+class PageDetector(_Detector):
+    """Ours, for grey pages."""
+
+    first_side, smallest_em, threshold, least_peak, least_area = 1120, 8.5, 0.3, 0.55, 2
+
+    def __init__(self, path: Path, threads: int = 1) -> None:
+        self._network = Network(path, threads)
+
+    def _maps(self, band: Pixels) -> list[Floats]:
+        return [output[0, 0] for output in self._network(band.astype(np.float32)[None, None])]
+
+    def _shape(self, core: np.ndarray, log_em: float | None) -> tuple[bool, float]:
+        em, (height, width) = float(np.exp(log_em or 0)), core.shape
+        return height > max(1.5 * width, 1.2 * em), em
+
+
+class GeneralDetector(_Detector):
+    """RapidOCR's, for RGB images. It is ten times as slow, but has seen signs, logos and scenes."""
+
+    # Its thresholds are lower than RapidOCR's own, since it is unsure of struck lines; the readers drop false ones.
+    first_side, smallest_em, threshold, least_peak, least_area = 1280, 13.0, 0.1, 0.5, 12
+
+    def __init__(self, threads: int = 1) -> None:
+        self._network = Network(rapidocr_model("PP-OCRv6_det_small.onnx"), threads)
+
+    def _maps(self, band: Pixels) -> list[Floats]:
+        return [self._network(cv2.dnn.blobFromImage(band, 1 / 127.5, mean=(127.5,) * 3, swapRB=True))[0][0, 0]]
+
+    def _shape(self, core: np.ndarray, log_em: float | None) -> tuple[bool, float]:
+        upright = core.shape[0] > 4 * core.shape[1]
+        thickness, length = float(np.median(core.sum(int(upright)))), core.shape[int(not upright)]
+        return upright, thickness * (1.2 + 1.35 * length / (length + 8 * thickness))  # it draws long lines thinner
 
 
 def _mend_upright(courses: list[Course]) -> list[Course]:
@@ -82,16 +135,14 @@ def _mend_upright(courses: list[Course]) -> list[Course]:
     return level + mended
 
 
-def _follow(core: np.ndarray) -> tuple[Floats, float]:
-    """The baseline under a core, and the size of its text. A core that stands upright is read upwards."""
+def _follow(core: Floats, em: float, upright: bool) -> Floats:
+    """The baseline under a core. One that stands upright is read upwards."""
     height, width = core.shape
-    if height > 4 * width:
-        points, em = _follow(np.rot90(core, -1))
-        return np.stack([points[:, 1], height - points[:, 0]], axis=1), em
+    if upright:
+        points = _follow(np.rot90(core, -1), em, False)
+        return np.stack([points[:, 1], height - points[:, 0]], axis=1)
     thickness = core.sum(0)
     middle = (np.arange(height) + 0.5) @ core / thickness
-    usual = float(np.median(thickness))
-    em = usual * (1.2 + 1.35 * width / (width + 8 * usual))  # the longer a line, the thinner the detector draws it
-    ends = -_TEXT_BEYOND_CORE * em, width + _TEXT_BEYOND_CORE * em
+    ends = -TEXT_BEYOND_CORE * em, width + TEXT_BEYOND_CORE * em
     x, y = smooth_along(np.arange(width) + 0.5, middle, thickness, ends, em)
-    return np.stack([x, y + _BASELINE_BELOW_CORE * em], axis=1).astype(np.float32), em
+    return np.stack([x, y + CORE_RISE * em], axis=1).astype(np.float32)

@@ -59,7 +59,7 @@ def pack_lines(cut: list[tuple[Strip, Rows]], fonts: list[str]) -> PoolPage | No
     return PoolPage(np.concatenate(tape), np.array(lines, LINE), np.concatenate([rows for _, rows in cut]), fonts)
 
 
-def _still_visible(rows: Rows, device: Device) -> Rows | None:
+def still_visible(rows: Rows, device: Device) -> Rows | None:
     """Unlabel what the device erases, or the network would learn to make it up. None if that is the whole line."""
     ink, paper = (to_grey(rows[name][None])[0].astype(int) for name in ("color", "background"))
     erased = abs(ink - paper) < 20
@@ -89,7 +89,7 @@ def unlabel_erased_rules(grey: Pixels, rows: Rows) -> None:
 
 def cut_sheet(sheet: Sheet, device: Device, rng: np.random.Generator) -> PoolPage | None:
     page, transform = capture(sheet.pixels, sheet.dpi, device, rng)
-    legible = [rows for rows in (_still_visible(rows, device) for rows in sheet.lines) if rows is not None]
+    legible = [rows for rows in (still_visible(rows, device) for rows in sheet.lines) if rows is not None]
     cut = [_cut_line(page, rows, transform, rng) for rows in legible]
     kept = [line for line in cut if line]
     for strip, rows in kept if device.threshold is not None else ():

@@ -2,6 +2,7 @@
 
 import zipfile
 import zlib
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +11,7 @@ from inkstyle.fonts.families import known_name, name_key
 from inkstyle.pages import naming
 from inkstyle.pages.pdf import open_pdf
 from inkstyle.pdf import Glyph, read_glyphs
-from inkstyle.scanner import draw_device
+from inkstyle.scanner import Device, draw_device
 from inkstyle.style.attributes import FLAGS
 from inkstyle.training.cutting import cut_sheet
 from inkstyle.training.labels import CHARACTER, UNKNOWN, Sheet
@@ -74,9 +75,12 @@ class PrintedPdfs:
         )
 
     def make(self, index: int, rng: np.random.Generator) -> list[PoolPage | None]:
+        return [cut_sheet(sheet, device, rng) for sheet, device in self.sheets(index, rng)]
+
+    def sheets(self, index: int, rng: np.random.Generator) -> Iterator[tuple[Sheet, Device]]:
+        """Each copy of a page, and the device that it is rendered for."""
         data, number = self.pages[index]
         fonts: dict[str, int] = {}
-        made = []
         with open_pdf(data) as pdf:
             page = pdf[number]
             lines = [
@@ -98,5 +102,4 @@ class PrintedPdfs:
                 sheet = Sheet(bitmap.to_numpy().squeeze(), scale * 72, scaled, list(fonts))
                 if rng.random() < _REDLINED:
                     redline(sheet, rng)
-                made.append(cut_sheet(sheet, device, rng))
-        return made
+                yield sheet, device

@@ -5,9 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
-from inkstyle.lines.detect import LineDetector
+from inkstyle.lines.detect import GeneralDetector
 from inkstyle.lines.strips import BASELINE, HEIGHT, Strip, cut_strip, grey_levels, to_grey, to_ink
-from inkstyle.pages import naming, open_pages
+from inkstyle.pages import PageImage, naming, open_pages
 from inkstyle.training.cutting import pack_lines
 from inkstyle.training.labels import CHARACTER, UNKNOWN, Rows
 from inkstyle.training.pool import PoolPage
@@ -38,14 +38,16 @@ class RealScans:
         return len(self.files)
 
     @cached_property
-    def _detector(self) -> LineDetector:
-        return LineDetector()
+    def _detector(self) -> GeneralDetector:
+        return GeneralDetector()
+
+    def images(self, index: int) -> list[PageImage]:
+        with naming(Path(self.files[index].name)):
+            return list(open_pages(self.files[index].read_bytes()))
 
     def make(self, index: int, rng: np.random.Generator) -> list[PoolPage | None]:
         made = []
-        with naming(Path(self.files[index].name)):
-            pages = list(open_pages(self.files[index].read_bytes()))
-        for page in pages:
+        for page in self.images(index):
             pixels = page.pixels if self.recipe.color else to_grey(page.pixels)
             strips = [cut_strip(pixels, course) for course in self._detector(page.pixels)]
             made.append(pack_lines([(strip, rows) for strip in strips if (rows := _words(strip)).size], []))

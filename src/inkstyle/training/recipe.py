@@ -15,7 +15,7 @@ _CHOICES = {
     "optimizer": ("muon", "adamw", "sgd"),
     "precision": ("32-true", "bf16-mixed", "16-mixed"),
 }
-_COUNTS = ("pages", "copies", "width", "embedding", "steps", "batch", "checkpoint_every", "window", "words")
+_COUNTS = ("pages", "copies", "width", "embedding", "steps", "batch", "checkpoint_every", "window", "words", "tiles")
 Table = TypeVar("Table")
 
 
@@ -39,6 +39,7 @@ class EncoderRecipe:
     channels: tuple[int, int, int] = (32, 64, 96)
     width: int = 192
     dilations: tuple[int, ...] = (1, 2, 4, 8)
+    details: int = 256  # features that only the font head uses
     embedding: int = 128
 
 
@@ -80,6 +81,11 @@ class ContextRecipe(StageRecipe):
 
 
 @dataclass(frozen=True)
+class DetectorRecipe(StageRecipe):
+    tiles: int = 30_000  # in all, shared out like the batch
+
+
+@dataclass(frozen=True)
 class Recipe:
     folder: Path
     """Where pools and checkpoints go."""
@@ -89,6 +95,7 @@ class Recipe:
     pretrain: PretrainRecipe
     finetune: FinetuneRecipe
     context: ContextRecipe
+    detector: DetectorRecipe
     pool_folder: Path
 
     def pool(self, name: str) -> Path:
@@ -139,6 +146,7 @@ def _build(folder: str = "", fonts: str = "", pool_folder: str | None = None, **
         _table(PretrainRecipe, "pretrain", tables.pop("pretrain", {})),
         _table(FinetuneRecipe, "finetune", tables.pop("finetune", {})),
         _table(ContextRecipe, "context", tables.pop("context", {})),
+        _table(DetectorRecipe, "detector", tables.pop("detector", {})),
         Path(pool_folder or Path(folder, "pools")),
     )
     if tables:

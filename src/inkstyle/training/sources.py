@@ -16,6 +16,7 @@ import numpy as np
 from inkstyle.errors import InputError, UsageError
 from inkstyle.scanner import draw_device
 from inkstyle.training.cutting import cut_sheet
+from inkstyle.training.labels import Sheet
 from inkstyle.training.pool import PoolPage
 from inkstyle.training.recipe import PoolRecipe
 from inkstyle.training.synth.compose import Composer, Workshop
@@ -61,13 +62,17 @@ class SyntheticPages:
     def __len__(self) -> int:
         return self.recipe.pages
 
+    def compose(self, rng: np.random.Generator, native_dpi: float | None = None, old: bool = False) -> Sheet:
+        mode = "RGB" if self.recipe.color else "L"
+        return Composer(self.workshop, mode, Random(int(rng.integers(2**62))), native_dpi, old).compose()
+
     def make(self, index: int, rng: np.random.Generator) -> list[PoolPage | None]:
         kind = any_kind(self.recipe, rng)
-        device, mode = draw_device(kind, rng), "RGB" if self.recipe.color else "L"
+        device = draw_device(kind, rng)
         native = kind in ("print", "screen") and not device.spread and rng.random() < 0.7
         old = kind == "worn" and rng.random() < 0.6
-        composer = Composer(self.workshop, mode, Random(int(rng.integers(2**62))), device.dpi if native else None, old)
-        return [cut_sheet(composer.compose(), replace(device, spread=device.spread / 2) if old else device, rng)]
+        sheet = self.compose(rng, device.dpi if native else None, old)
+        return [cut_sheet(sheet, replace(device, spread=device.spread / 2) if old else device, rng)]
 
 
 def open_source(recipe: PoolRecipe, fonts: Path) -> Source:

@@ -15,7 +15,7 @@ _EUROPEAN = ("latin", "cyrillic", "greek", "vietnamese", "math", "symbols")
 _COMMERCIAL = {
     "Windows and macOS": "Arial, Arial Black, Times New Roman, Courier New, Georgia, Verdana, Tahoma, Trebuchet MS, "
     "Comic Sans MS, Impact, Palatino",
-    "Windows": "Calibri, Cambria, Consolas, Segoe UI, Microsoft YaHei, SimHei, SimSun, KaiTi, Malgun Gothic, MS PGothic",
+    "Windows": "Calibri, Cambria, Consolas, Segoe UI, Microsoft YaHei, SimHei, SimSun, KaiTi, Malgun Gothic",
     "Microsoft Office": "Arial Narrow, Aptos Narrow, Garamond, Century Schoolbook, Century Gothic, Bookman Old Style",
     "macOS": "Helvetica, Avenir Next, Andale Mono",
 }

@@ -44,7 +44,19 @@ class LineEncoder(nn.Module):
             nn.Conv2d(third, width, (4, 1), bias=False), nn.BatchNorm2d(width), nn.ReLU(inplace=True)
         )
         self.neighbours = nn.Sequential(*(_along_the_line(width, dilation) for dilation in recipe.dilations))
+        self.details = nn.Sequential(
+            nn.Conv2d(4 * third + width, recipe.details, 1, bias=False),
+            nn.BatchNorm2d(recipe.details),
+            nn.ReLU(inplace=True),
+        )
         self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+
+    def with_details(self, strips: Tensor) -> tuple[Tensor, Tensor]:
+        """The columns, and a wider layer for fonts: what tells one from another depends on the letter."""
+        shapes = self.stages(strips)
+        columns = self.neighbours(self.to_columns(shapes))
+        details = self.details(torch.cat([*shapes.split(1, dim=2), columns], dim=1))
+        return columns.squeeze(2).transpose(1, 2), details.squeeze(2).transpose(1, 2)
 
     def forward(self, strips: Tensor) -> Tensor:
         columns: Tensor = self.neighbours(self.to_columns(self.stages(strips)))

@@ -17,13 +17,21 @@ from inkstyle.training.loop import Batch, Stage, fit, load_checkpoint, load_part
 from inkstyle.training.pool import Pool
 from inkstyle.training.recipe import Recipe
 from inkstyle.training.taco import probes
-from inkstyle.training.taco.heads import PAPER_WEIGHTS, Words, class_loss, ctc_loss, flag_losses, measure_losses
+from inkstyle.training.taco.heads import (
+    PAPER_WEIGHTS,
+    Words,
+    class_loss,
+    ctc_loss,
+    flag_losses,
+    measure_losses,
+    passage_font_loss,
+)
 from inkstyle.training.taco.model import LineModel
 from inkstyle.training.taco.stored import load_weights
 from inkstyle.training.windows import Windows, join, share_out
 
 _CTC_EVERY = 8  # CTC is slow on a CPU, so most windows learn from their known path alone
-_LEAST_FONT_SHARE = 1e-4  # a font seen less often than this gets no prototype
+_LEAST_FONT_SHARE = 2e-5  # a font seen less often than this gets no prototype
 _VALIDATION_WINDOWS = 1024
 
 
@@ -46,14 +54,17 @@ class Finetuning(Stage):
     def losses(self, batch: Batch) -> dict[str, Tensor]:
         columns, words = self.model(batch["ink"]), Words(batch["word"], least_columns=3)
         parts = {
-            "font": class_loss(self.model.font(words.mean(columns.features)), words.shared(batch["font"])[:, 0]),
+            "font": class_loss(self.model.font(words.mean(columns.font)), words.shared(batch["font"])[:, 0]),
+            "passage_font": passage_font_loss(self.model.font, columns.font, batch["font"]),
             **dict(zip(FLAGS, flag_losses(columns.flags, batch["flags"]), strict=True)),
             **dict(zip(MEASURES, measure_losses(columns.measures, batch["measures"]), strict=True)),
             "text": class_loss(columns.text.flatten(0, 1), batch["frames"].flatten()),
             "ctc": ctc_loss(columns.text[::_CTC_EVERY], batch["frames"][::_CTC_EVERY]),
         }
         loss = torch.stack([self.weights[name] * part for name, part in parts.items()]).sum()
-        return {"loss": loss} | {name: parts[name].detach() for name in ("font", *FLAGS[:4], "log_em", "ctc")}
+        return {"loss": loss} | {
+            name: parts[name].detach() for name in ("font", "passage_font", *FLAGS[:4], "log_em", "ctc")
+        }
 
     def figures(self) -> dict[str, float]:
         return {
@@ -69,13 +80,13 @@ class Finetuning(Stage):
             batch = {name: value.to(self.device) for name, value in drawn.items()}
             columns, words = self.model(batch["ink"]), Words(batch["word"], least_columns=3)
             letters = batch["frames"] > BLANK + 1
-            said = columns.flags, columns.features, columns.measures, batch["measures"]
+            said = columns.flags, columns.font, columns.measures, batch["measures"]
             labels = words.shared(batch["flags"]), words.shared(batch["font"])[:, 0]
             text = columns.text[letters][:, 1:].argmax(1) + 1 == batch["frames"][letters]
             found.append((*map(words.mean, said), *labels, text))
-        flags, features, measures, true_measures, true_flags, fonts, text = map(torch.cat, zip(*found, strict=True))
+        flags, embeddings, measures, true_measures, true_flags, fonts, text = map(torch.cat, zip(*found, strict=True))
         return probes.flag_f1(flags, true_flags) | {
-            "font": probes.accuracy(self.model.font(features), fonts),
+            "font": probes.accuracy(self.model.font(embeddings), fonts),
             "size": probes.size_accuracy(measures[:, 0], true_measures[:, 0]),
             "letters": float(text.float().mean()),
         }

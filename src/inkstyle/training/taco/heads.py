@@ -1,7 +1,7 @@
 """The losses of the heads, and the words over which they are judged."""
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn import functional
 
 from inkstyle.ocr.alphabet import BLANK
@@ -9,6 +9,8 @@ from inkstyle.style.attributes import FLAGS, MEASURES
 from inkstyle.training.labels import UNKNOWN
 
 PAPER_WEIGHTS = {"font": 5.0} | dict.fromkeys((*FLAGS, *MEASURES, "text", "ctc"), 1.0)
+PAPER_WEIGHTS["passage_font"] = 0.0
+_MARGIN, _SHORTEST_PASSAGE = 2.5, 20  # logits, and columns
 
 
 def flag_losses(logits: Tensor, targets: Tensor) -> Tensor:
@@ -28,6 +30,17 @@ def measure_losses(predicted: Tensor, targets: Tensor) -> Tensor:
 def class_loss(logits: Tensor, targets: Tensor) -> Tensor:
     total = functional.cross_entropy(logits.float(), targets, ignore_index=UNKNOWN, reduction="sum")
     return total / (targets != UNKNOWN).sum().clamp(min=1)
+
+
+def passage_font_loss(head: nn.Module, embeddings: Tensor, fonts: Tensor) -> Tensor:
+    """For all that a window has in one font. The margin keeps a font's samples close, so that a stranger shows."""
+    known = fonts != UNKNOWN
+    windows = torch.arange(len(fonts), device=fonts.device)[:, None].expand_as(fonts)
+    keys, passage, counts = (fonts * len(fonts) + windows)[known].unique(return_inverse=True, return_counts=True)
+    sums = embeddings.new_zeros(len(keys), embeddings.shape[-1], dtype=torch.float32)
+    logits, targets = head(sums.index_add(0, passage, embeddings[known].float())), keys // len(fonts)
+    logits = logits - _MARGIN * functional.one_hot(targets, logits.shape[1])
+    return class_loss(logits, torch.where(counts >= _SHORTEST_PASSAGE, targets, UNKNOWN))
 
 
 def ctc_loss(logits: Tensor, paths: Tensor) -> Tensor:

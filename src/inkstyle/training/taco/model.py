@@ -23,27 +23,23 @@ class Columns(NamedTuple):
     flags: Tensor
     measures: Tensor
     text: Tensor
+    font: Tensor
 
 
 class FontHead(nn.Module):
     """A font is a direction in an embedding. Its score is the cosine to it, plus how common the font is."""
 
-    SHARPNESS = 20.0
+    SHARPNESS = 24.0
 
     def __init__(self, width: int, embedding: int, fonts: int) -> None:
         super().__init__()
         self.embed = nn.Linear(width, embedding)
         self.prototypes = nn.Parameter(0.1 * torch.randn(fonts, embedding))
-        self.prior = nn.Parameter(torch.zeros(fonts))
+        self.prior = nn.Parameter(torch.zeros(fonts), requires_grad=False)
 
-    def forward(self, features: Tensor) -> Tensor:
-        return self.score(functional.normalize(self.embed(features), dim=-1))
-
-    def score(self, embedding: Tensor) -> Tensor:
-        return embedding @ self.scaled_prototypes().T + self.prior
-
-    def scaled_prototypes(self) -> Tensor:
-        return self.SHARPNESS * functional.normalize(self.prototypes)
+    def forward(self, embedding: Tensor) -> Tensor:
+        cosines = functional.normalize(embedding, dim=-1) @ functional.normalize(self.prototypes).T
+        return self.SHARPNESS * cosines.float() + self.prior
 
 
 class LineModel(nn.Module):
@@ -53,13 +49,14 @@ class LineModel(nn.Module):
         self.flags = nn.Linear(recipe.width, len(FLAGS))
         self.measures = nn.Linear(recipe.width, len(MEASURES))
         self.text = nn.Linear(recipe.width, COLUMN // FRAME * len(ALPHABET))
-        self.font = FontHead(recipe.width, recipe.embedding, fonts)
+        self.font = FontHead(recipe.width + recipe.details, recipe.embedding, fonts)
         nn.init.constant_(self.flags.bias, -3)
 
     def forward(self, ink: Tensor) -> Columns:
-        features = self.encoder(ink)
+        features, details = self.encoder.with_details(ink)
         text = self.text(features).reshape(ink.shape[0], -1, len(ALPHABET))
-        return Columns(features, self.flags(features), _MEASURE_SCALE * self.measures(features).float(), text)
+        font = self.font.embed(torch.cat([features, details], dim=-1))
+        return Columns(features, self.flags(features), _MEASURE_SCALE * self.measures(features).float(), text, font)
 
 
 class Inference(nn.Module):
@@ -70,11 +67,11 @@ class Inference(nn.Module):
         self.model = model
 
     def columns(self, ink: Tensor) -> tuple[Tensor, Tensor]:
-        features, flags, measures, text = self.model(ink)
+        features, flags, measures, text, font = self.model(ink)
         band = ink[:, 0, int(BASELINE - 0.45 * EM) : int(BASELINE) - 2].clamp(min=_NOISE) - _NOISE
         edges = (band - functional.pad(band, (1, -1))).abs()
         strokes = functional.avg_pool1d(torch.stack([band.mean(1), edges.mean(1)], dim=1), COLUMN).transpose(1, 2)
-        return torch.cat([flags, measures, strokes, self.model.font.embed(features), features], dim=-1), text
+        return torch.cat([flags, measures, strokes, font, features], dim=-1), text
 
     def forward(self, ink: Tensor) -> tuple[Tensor, Tensor]:
         columns, text = self.columns(ink)

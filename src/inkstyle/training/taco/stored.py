@@ -25,8 +25,6 @@ def load_weights(model: LineModel, fonts: list[str], path: Path) -> None:
     except (OSError, SafetensorError, KeyError, TypeError) as error:
         raise InputError(f"{path}: not the weights of a line model") from error
     rows = [row for row, name in enumerate(fonts) if name in stored]
-    for name in ("font.prototypes", "font.prior"):
-        merged = model.state_dict()[name].clone()
-        merged[rows] = state[name][[stored[fonts[row]] for row in rows]]
-        state[name] = merged
-    model.load_state_dict(state)
+    prototypes = model.font.prototypes.detach().clone()
+    prototypes[rows] = state["font.prototypes"][[stored[fonts[row]] for row in rows]]
+    model.load_state_dict(state | {"font.prototypes": prototypes, "font.prior": model.font.prior})
