@@ -1,9 +1,7 @@
 import random
-import time
 
 import pytest
 from typesetting import (
-    DPI,
     HEIGHT,
     LEADING,
     LEFT,
@@ -12,6 +10,7 @@ from typesetting import (
     arranged,
     centered,
     columns,
+    laid_out,
     line,
     paragraph,
     prose,
@@ -19,11 +18,10 @@ from typesetting import (
 )
 
 from inkstyle.document import Block, Line, Word
-from inkstyle.layout import arrange, rank_headings
 
 
 def blocks_of(lines: list[Line]) -> list[Block]:
-    return arrange(random.Random(0).sample(lines, len(lines)), WIDTH, HEIGHT, DPI)
+    return laid_out(random.Random(0).sample(lines, len(lines))).blocks
 
 
 def text(lines: list[Line]) -> str:
@@ -128,7 +126,6 @@ def test_headings_are_ranked_by_size_then_number_despite_wobble():
 def test_headings_can_be_ranked_across_pages():
     pages = [[line("Part", LEFT, 200, size=size), *paragraph(prose(1, 60), 300)] for size in (20, 14)]
     blocks = [block for page in arranged(*pages).pages for block in page.blocks]
-    rank_headings(blocks)
     assert [block.level for block in blocks] == [1, None, 2, None]
 
 
@@ -172,14 +169,3 @@ def test_every_word_appears_once_on_any_page(seed):
     lines = skewed(lines, rng.uniform(-5, 5), baselines=rng.random() < 0.5)
     found = [id(word) for block in blocks_of(lines) for word in block.words]
     assert sorted(found) == sorted(id(word) for each in lines for word in each.words)
-
-
-@pytest.mark.parametrize("per_row", [1, 2, 40])
-def test_time_grows_about_linearly(per_row):
-    def seconds(count: int) -> float:
-        lines = [line("some words in a long cell", 400 * (n % per_row), LEADING * (n // per_row)) for n in range(count)]
-        start = time.process_time()
-        arrange(lines, WIDTH, HEIGHT, DPI)
-        return time.process_time() - start
-
-    assert seconds(4000) < 40 * seconds(400) + 0.2

@@ -5,7 +5,7 @@ import random
 from typing import Any
 
 from inkstyle.document import Block, Document, Line, Page, Run, Style, Word, enclose
-from inkstyle.layout import arrange
+from inkstyle.layout import Survey, lay_out
 
 WIDTH, HEIGHT, DPI = 1700, 2200, 200
 LEFT, RIGHT = 200, 1500
@@ -97,7 +97,16 @@ def skewed(lines: list[Line], degrees: float, baselines: bool = True) -> list[Li
 
 
 def arranged(*pages: list[Line]) -> Document:
-    return document(*(arrange(lines, WIDTH, HEIGHT, DPI) for lines in pages))
+    """Each page laid out, and then surveyed with the others."""
+    survey = Survey()
+    laid = [laid_out(lines, number=number) for number, lines in enumerate(pages, start=1)]
+    for page in laid:
+        survey.add(page)
+    return Document(pages=list(map(survey.apply, laid)))
+
+
+def laid_out(lines: list[Line], pixels: Any = None, number: int = 1) -> Page:
+    return lay_out(Page(number=number, width=WIDTH, height=HEIGHT, dpi=DPI), lines, pixels)
 
 
 def document(*pages: list[Block]) -> Document:

@@ -3,7 +3,8 @@
 from typing import NamedTuple
 
 from inkstyle.document import FontClass, Style
-from inkstyle.formats.flow import printable
+from inkstyle.fonts.families import STAND_INS
+from inkstyle.formats.spans import printable
 
 
 class Fallback(NamedTuple):
@@ -19,6 +20,14 @@ _FALLBACKS: dict[FontClass, Fallback] = {
     "script": Fallback("Segoe Script", "cursive", "script"),
     "display": Fallback("Arial", "sans-serif", "decorative"),
 }
+_CLONES_NAMED = 2
+# fmt: off
+_WIDELY_FOUND = frozenset({
+    "Arial", "Arial Narrow", "Helvetica", "Times New Roman", "Courier New", "Calibri", "Cambria", "Georgia", "Verdana",
+    "Liberation Mono", "DejaVu Sans", "DejaVu Serif", "DejaVu Sans Mono",
+})
+"""Wherever LibreOffice runs, it has these or substitutes a font of about their widths."""
+# fmt: on
 
 
 def fallback_for(style: Style) -> Fallback:
@@ -27,3 +36,14 @@ def fallback_for(style: Style) -> Fallback:
 
 def font_name(style: Style) -> str:
     return printable(style.font or "") or fallback_for(style).font
+
+
+def font_stack(style: Style) -> list[str]:
+    """The font, its clones, and the font of its class."""
+    name = font_name(style)
+    return list(dict.fromkeys([name, *STAND_INS.get(name, ())[:_CLONES_NAMED], fallback_for(style).font]))
+
+
+def safe_font_name(style: Style) -> str:
+    """For a program that cannot be told what to substitute."""
+    return font_name(style) if font_name(style) in _WIDELY_FOUND else fallback_for(style).font

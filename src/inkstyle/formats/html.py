@@ -1,69 +1,94 @@
 """One self-contained HTML page, with no script and no link to anything."""
 
-import re
 from collections.abc import Iterator
 from html import escape
 from pathlib import PurePath
 
 from inkstyle.document import Style
-from inkstyle.formats.fallback_fonts import fallback_for, font_name
-from inkstyle.formats.flow import Flow, Span, base_style, printable
+from inkstyle.formats.css import css_of, differences, inline, points, style_attribute, tracks
+from inkstyle.formats.flow import Flow, cell_spans
 from inkstyle.formats.palette import WHITE
-from inkstyle.formats.sheet import Column, Paragraph, Sheet, set_page
+from inkstyle.formats.placing import Paragraph, SetPicture, SetTable
+from inkstyle.formats.sheet import Column, Running, Section, Sheet, set_page
+from inkstyle.formats.spans import Span, base_style, marked_text, printable
 from inkstyle.formats.writing import Options, Result
 from inkstyle.layout.lists import is_bullet
 
 _STYLESHEET = """\
 body { margin: 0; background: #e8e8e8; }
-.page { box-sizing: border-box; margin: 12pt auto; background: #fff; overflow-wrap: break-word; }
+.page { position: relative; box-sizing: border-box; margin: 12pt auto; background: #fff; overflow-wrap: break-word; }
 .columns, .row { display: grid; }
 .row { justify-content: start; }
 .marker { display: inline-block; text-indent: 0; }
 p, h1, h2, h3, h4, h5, h6, ul, ol { margin: 0; padding: 0; font: inherit; list-style: none; }
+header, footer { position: absolute; }
+img { display: block; }
+table { border-collapse: collapse; table-layout: fixed; }
+td { padding: 0 2pt; }
+.all td { border: 0.5pt solid; }
+.rows td { border-block: 0.5pt solid; }
 sup, sub { line-height: 0; }
 @media print { body { background: none; } .page { margin: 0; } .page + .page { break-before: page; } }"""
 
 
 def write(result: Result, options: Options) -> Iterator[bytes]:
     flow = Flow(result, options.struck)
-    sheets = [set_page(page, flow) for page in result.pages]
-    body = base_style(span for sheet in sheets for passage in sheet.passages for span in passage.spans)
+    body = base_style([Span(" ", flow.commonest_style)])
     title = escape(printable(PurePath(result.source or "Document").name))
     lines = [
         "<!DOCTYPE html>",
         '<html><head><meta charset="utf-8">',
         f"<title>{title}</title>",
         f"<style>\n{_STYLESHEET}\n</style>",
-        f"</head><body{_style_attribute(_css(body))}>",
-        *(_page(sheet, body) for sheet in sheets),
-        "</body></html>\n",
+        f"</head><body{style_attribute(css_of(body))}>\n",
     ]
     yield "\n".join(lines).encode()
+    for page in flow.pages():
+        yield _page(set_page(page), body).encode()
+    yield b"</body></html>\n"
 
 
 def _page(sheet: Sheet, body: Style) -> str:
-    padding = (sheet.top_margin, sheet.width - sheet.frame.right, sheet.bottom_margin, sheet.frame.left)
-    css = {"width": _points(sheet.width), "min-height": _points(sheet.height), "padding": _points(*padding)}
-    sections = "".join(_section(columns, body) for columns in sheet.sections)
-    return f'<section class="page"{_style_attribute(css)}>\n{sections}</section>'
+    bottom = sheet.bottom_margin
+    if sheet.footer.items:
+        bottom = max(bottom, sheet.footer.distance + 14 * len(sheet.footer.items))
+    padding = (sheet.top_margin, sheet.width - sheet.frame.right, bottom, sheet.frame.left)
+    css = {"width": points(sheet.width), "min-height": points(sheet.height), "padding": points(*padding)}
+    header = _running("header", "top", sheet.header, sheet, body)
+    footer = _running("footer", "bottom", sheet.footer, sheet, body)
+    sections = "".join(_section(section, body) for section in sheet.sections)
+    return f'<section class="page"{style_attribute(css)}>\n{header}{sections}{footer}</section>\n'
 
 
-def _section(columns: list[Column], body: Style) -> str:
+def _running(tag: str, edge: str, running: Running, sheet: Sheet, body: Style) -> str:
+    if not running.items:
+        return ""
+    css = {edge: points(running.distance), "width": points(sheet.frame.width)}
+    return f"<{tag}{style_attribute(css)}>\n{_column(Column(sheet.frame, running.items), body)}</{tag}>\n"
+
+
+def _section(section: Section, body: Style) -> str:
+    columns = section.columns
     if len(columns) == 1:
         return _column(columns[0], body)
+    if section.flows:
+        gap = max(columns[1].frame.left - columns[0].frame.right, 0)
+        css = {"columns": str(len(columns)), "column-gap": points(gap)}
+        whole = Column(columns[0].frame, [item for column in columns for item in column.items])
+        return f"<div{style_attribute(css)}>\n{_column(whole, body)}</div>\n"
     cells = "".join(
-        f"<div{_style_attribute({'width': _points(column.frame.width)})}>\n{_column(column, body)}</div>\n"
+        f"<div{style_attribute({'width': points(column.frame.width)})}>\n{_column(column, body)}</div>\n"
         for column in columns
     )
-    tracks = _tracks([column.frame.left for column in columns], columns[-1].frame.right)
-    return f'<div class="columns"{_style_attribute(tracks)}>\n{cells}</div>\n'
+    grid = tracks([column.frame.left for column in columns], columns[-1].frame.right)
+    return f'<div class="columns"{style_attribute(grid)}>\n{cells}</div>\n'
 
 
 def _column(column: Column, body: Style) -> str:
     parts = []
     open_lists: list[tuple[int, str]] = []
-    for paragraph in column.paragraphs:
-        passage = paragraph.passage
+    for each in column.items:
+        passage = each.passage
         level = (passage.block.level or 1) if passage.marker else 0
         item = level, "ul" if is_bullet(passage.block.marker or "") else "ol"
         while open_lists and open_lists[-1][0] >= level and open_lists[-1] != item:
@@ -73,86 +98,59 @@ def _column(column: Column, body: Style) -> str:
         elif level:
             open_lists.append(item)
             parts.append(f"<{item[1]}>\n<li>")
-        parts.append(_paragraph(paragraph, column, body))
+        if isinstance(each, Paragraph):
+            parts.append(_paragraph(each, column, body))
+        else:
+            parts.append(_table(each, body) if isinstance(each, SetTable) else _picture(each))
     return "".join(parts) + "".join(f"</li></{tag}>\n" for _, tag in reversed(open_lists))
+
+
+def _picture(item: SetPicture) -> str:
+    css = {"width": points(item.width), "height": points(item.height)}
+    css["margin"] = points(item.space_before, 0, 0, item.left)
+    if item.floats:
+        css["position"] = "absolute"  # the text beside it is indented to leave it room
+    words = escape(marked_text(item.passage.spans))
+    return f'<img alt="{words}"{style_attribute(css)} src="{item.picture.uri}">\n'
+
+
+def _table(item: SetTable, body: Style) -> str:
+    rows = [f"<tr{style_attribute({'height': points(height)})}>" for height in item.heights]
+    for cell, paragraphs, (leading, vertical) in zip(item.table.cells, item.passage.table, item.cells, strict=True):
+        base = base_style(cell_spans(paragraphs)) if paragraphs else body
+        base = base.model_copy(update={"background": cell.shading or WHITE})
+        css = differences(base, body) | {"line-height": points(leading), "text-align": cell.align}
+        css["vertical-align"] = "middle" if vertical == "center" else vertical
+        spans = {"rowspan": cell.row_span, "colspan": cell.column_span}
+        attributes = "".join(f' {name}="{count}"' for name, count in spans.items() if count > 1)
+        content = "<br>\n".join(inline(cell_spans([paragraph]), base) for paragraph in paragraphs)
+        rows[cell.row] += f"\n<td{attributes}{style_attribute(css)}>{content}</td>"
+    css = {"width": points(sum(item.widths)), "margin": points(item.space_before, 0, 0, item.left)}
+    columns = "".join(f"<col{style_attribute({'width': points(width)})}>" for width in item.widths)
+    content = "".join(f"{row}</tr>\n" for row in rows)
+    return (
+        f'<table class="{item.table.rules}"{style_attribute(css)}><colgroup>{columns}</colgroup>\n{content}</table>\n'
+    )
 
 
 def _paragraph(paragraph: Paragraph, column: Column, body: Style) -> str:
     passage, block = paragraph.passage, paragraph.passage.block
     base = base_style(passage.spans or passage.marker)
-    css = _differences(base, body)
-    css["margin"] = _points(paragraph.space_before, paragraph.right, 0, paragraph.left)
-    css["line-height"] = _points(paragraph.leading)
-    cells = [_inline(cell, base) for cell in passage.cells]
+    css = differences(base, body)
+    css["margin"] = points(paragraph.space_before, paragraph.right, 0, paragraph.left)
+    css["line-height"] = points(paragraph.leading)
+    cells = [inline(cell, base) for cell in passage.cells]
     if len(cells) > 1:
-        css |= _tracks([stop.left for stop in paragraph.stops], column.frame.width)
+        css |= tracks([stop.left for stop in paragraph.stops], column.frame.width)
         content = "\t".join(f"<span>{cell}</span>" for cell in cells)
-        return f'<p class="row"{_style_attribute(css)}>{content}</p>\n'
+        return f'<p class="row"{style_attribute(css)}>{content}</p>\n'
     if paragraph.first_line:
-        css["text-indent"] = _points(paragraph.first_line)
+        css["text-indent"] = points(paragraph.first_line)
     if block.align != "left":
         css["text-align"] = block.align
     content = cells[0]
     if passage.marker:
-        width = _style_attribute({"min-width": _points(paragraph.marker_width)})
-        content = f'<span class="marker"{width}>{_inline(passage.marker, base)} </span>{content}'
+        width = style_attribute({"min-width": points(paragraph.marker_width)})
+        content = f'<span class="marker"{width}>{inline(passage.marker, base)} </span>{content}'
     tag = f"h{min(block.level or 1, 6)}" if block.kind == "heading" else "p"
-    return f"<{tag}{_style_attribute(css)}>{content}</{tag}>\n"
-
-
-def _inline(spans: list[Span], base: Style) -> str:
-    return "".join(_span(span, base) for span in spans)
-
-
-def _span(span: Span, base: Style) -> str:
-    style = span.style
-    double = ' style="text-decoration-style:double"'
-    html = escape(span.text, quote=False)
-    for present, tag, attributes in (
-        (style.script == "super", "sup", ""),
-        (style.script == "sub", "sub", ""),
-        (style.italic, "i", ""),
-        (style.bold, "b", ""),
-        (style.underline, "u", double * style.double_underline),
-        (style.strike, "del", double * style.double_strike),
-    ):
-        if present:
-            html = f"<{tag}{attributes}>{html}</{tag}>"
-    css = _differences(style, base)
-    return f"<span{_style_attribute(css)}>{html}</span>" if css else html
-
-
-def _css(style: Style) -> dict[str, str]:
-    fallback = fallback_for(style)
-    names = dict.fromkeys([font_name(style), fallback.font])
-    css = {"font-family": ",".join([*map(_css_string, names), fallback.css_family]), "color": style.color}
-    if style.size:
-        css["font-size"] = _points(style.size)
-    if style.background != WHITE:
-        css["background"] = style.background
-    if style.small_caps:
-        css["font-variant"] = "small-caps"
-    return css
-
-
-def _differences(style: Style, inherited: Style) -> dict[str, str]:
-    known = _css(inherited)
-    return {name: value for name, value in _css(style).items() if known.get(name) != value}
-
-
-def _css_string(text: str) -> str:
-    return "'" + re.sub(r"[^\w -]", lambda match: f"\\{ord(match[0]):06x} ", text) + "'"
-
-
-def _tracks(lefts: list[float], right: float) -> dict[str, str]:
-    widths = [max(end - start, 0) for start, end in zip(lefts, [*lefts[1:], right], strict=True)]
-    return {"grid-template-columns": _points(*widths)}
-
-
-def _points(*lengths: float) -> str:
-    return " ".join(f"{round(length, 1):g}pt" for length in lengths)
-
-
-def _style_attribute(css: dict[str, str]) -> str:
-    """The values hold nothing that needs escaping: font names have been through `_css_string`."""
-    return ' style="' + ";".join(f"{name}:{value}" for name, value in css.items()) + '"'
+    return f"<{tag}{style_attribute(css)}>{content}</{tag}>\n"

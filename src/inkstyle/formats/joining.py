@@ -2,13 +2,24 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from enum import Enum, auto
+from functools import cache, cached_property
 from itertools import pairwise
 
 _HYPHENS = "-\u2010"
 _SOFT_HYPHENS = "\u00ad¬"  # OCR of old print writes the second for a hyphen at the end of a line
-_COMPOUND_STARTS = frozenset({"all", "cross", "full", "half", "high", "long", "low", "non", "self", "third", "well"})
+# fmt: off
+_PREFIXES = frozenset({
+    "anti", "auto", "bio", "com", "con", "counter", "dis", "hyper", "inter", "macro", "meta", "micro", "mid", "mini",
+    "out", "over", "para", "per", "pro", "sub", "super", "trans", "ultra", "under",
+})
+_SUFFIXES = frozenset({
+    "able", "age", "ally", "ant", "ate", "cal", "hood", "ing", "ion", "ions", "ism", "less", "ness", "ship", "son",
+    "ted", "ting", "ton", "wise",
+})
+"""The word list has these, but they make words of their own that it lacks."""
+# fmt: on
 _CONJUNCTIONS = frozenset({"and", "und", "oder"})
 _WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
 
@@ -20,11 +31,15 @@ class Joint(Enum):
 
 
 class Joiner:
-    """Decides by the document's own spelling where it can, and by rule where it cannot."""
+    """Decides by the document's own spelling where it can, and by rule and a list of English words where it cannot."""
 
-    def __init__(self, words: Iterable[str]) -> None:
-        self._spellings = set(_WORD.findall(" ".join(words).casefold()))
-        self._spellings |= {"-".join(pair) for word in self._spellings for pair in pairwise(word.split("-"))}
+    def __init__(self) -> None:
+        self._spellings: set[str] = set()
+
+    def learn(self, words: Iterable[str]) -> None:
+        spellings = set(_WORD.findall(" ".join(words).casefold()))
+        self._spellings |= spellings
+        self._spellings |= {"-".join(pair) for word in spellings if "-" in word for pair in pairwise(word.split("-"))}
 
     def joint(self, end: str, start: str) -> Joint:
         if len(end) > 1 and end[-1] in _SOFT_HYPHENS:
@@ -47,8 +62,33 @@ class Joiner:
             return Joint.WITHOUT_HYPHEN
         if tail in _CONJUNCTIONS and "-" not in head:  # "pre- and post-war"
             return Joint.SPACE
-        compound = "-" in head + tail or len(head) == 1 or (head in _COMPOUND_STARTS and len(tail) > 3)
-        return Joint.WITHOUT_HYPHEN if same_case and not compound else Joint.DIRECT
+        if not same_case or "-" in head + tail or len(head) == 1:
+            return Joint.DIRECT
+        return Joint.DIRECT if self._is_compound(head, tail) else Joint.WITHOUT_HYPHEN
+
+    def _is_compound(self, head: str, tail: str) -> bool:
+        """Whether these are two English words that do not make one."""
+        if head in _PREFIXES or tail in _SUFFIXES or min(len(head), len(tail)) < 3 or not (head + tail).isascii():
+            return False
+        words = _english()
+        return head in words and tail in words and not _spelt_solid(head + tail, words) and self._is_english
+
+    @cached_property
+    def _is_english(self) -> bool:
+        plain = [word for word in self._spellings if "-" not in word]
+        return sum(word in _english() for word in plain) > 0.6 * len(plain)
+
+
+@cache
+def _english() -> Container[str]:
+    from spellchecker import SpellChecker  # only when a hyphen is in doubt, since its list takes 0.1 s to load
+
+    return SpellChecker().word_frequency.dictionary
+
+
+def _spelt_solid(word: str, words: Container[str]) -> bool:
+    """The list has American spellings."""
+    return word in words or word.replace("our", "or") in words or re.sub("is(?=e|ing|at)", "iz", word) in words
 
 
 def _unspaced(character: str) -> bool:

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from inkstyle.document import Style
-from inkstyle.formats.flow import Flow, Passage, Span, text_of
+from inkstyle.formats.flow import Flow, Passage, cell_spans, table_rows
+from inkstyle.formats.spans import Span, text_of
 from inkstyle.formats.writing import Options, Result
 from inkstyle.layout.lists import is_bullet
 
@@ -29,15 +30,14 @@ class _OpenItem:
 
 
 def write(result: Result, options: Options) -> Iterator[bytes]:
-    chunks: list[str] = []
     open_items: list[_OpenItem] = []
-    for passage in Flow(result, options.struck):
+    for index, passage in enumerate(Flow(result, options.struck)):
         if passage.marker:
-            chunks.append(_list_item(passage, open_items))
+            chunk = _list_item(passage, open_items)
         else:
-            chunks.append(f"\n{_heading(passage) if passage.block.kind == 'heading' else _paragraph(passage)}\n")
+            chunk = f"\n{_WRITERS.get(passage.block.kind, _paragraph)(passage)}\n"
             open_items.clear()
-    yield "".join(chunks).removeprefix("\n").encode()
+        yield (chunk if index else chunk.removeprefix("\n")).encode()
 
 
 def _heading(passage: Passage) -> str:
@@ -48,6 +48,21 @@ def _heading(passage: Passage) -> str:
 
 def _paragraph(passage: Passage) -> str:
     return _escape_start("\t".join(_inline(cell) for cell in passage.cells).strip())
+
+
+def _picture(passage: Passage) -> str:
+    """Markdown can only link to an image, so the picture's place is marked and its words follow."""
+    return f"<!-- picture -->\n\n{_paragraph(passage)}".rstrip()
+
+
+def _table(passage: Passage) -> str:
+    """The first row is the head, which Markdown cannot do without. A merged cell's text is at its top left."""
+    rows = [["<br>".join(_inline(cell_spans([each])) for each in cell) for cell in row] for row in table_rows(passage)]
+    rows.insert(1, ["---"] * len(rows[0]))
+    return "\n".join(f"| {' | '.join(row)} |" for row in rows)
+
+
+_WRITERS = {"heading": _heading, "picture": _picture, "table": _table}
 
 
 def _list_item(passage: Passage, open_items: list[_OpenItem]) -> str:

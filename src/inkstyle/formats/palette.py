@@ -2,10 +2,10 @@
 
 import math
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from typing import TypeVar
 
-from inkstyle.document import Style, Word
+from inkstyle.document import Style
 
 BLACK, WHITE = "#000000", "#ffffff"
 _Value = TypeVar("_Value")
@@ -14,24 +14,17 @@ _Value = TypeVar("_Value")
 class Palette:
     """Maps each style to one whose size and colours are the commonest of those that measure nearly the same."""
 
-    def __init__(self, words: Iterable[Word]) -> None:
-        letters: Counter[Style] = Counter()
-        for word in words:
-            for part in word.parts:
-                letters[part.style] += len(part.text)
+    def __init__(self, letters: Counter[Style]) -> None:
+        """`letters` counts the document's letters by their style."""
         sizes = _settle(letters, _half_points, lambda one, other: abs(one - other) < 0.05 * max(one, other))
         inks = _settle(letters, _ink, lambda one, other: _distance(one, other) < 40)
         papers = _settle(letters, _paper, lambda one, other: _distance(one, other) < 20)
-        self._settled = {
-            style: style.model_copy(
-                update={
-                    "size": sizes[_half_points(style)] or None,
-                    "color": inks[_ink(style)],
-                    "background": papers[_paper(style)],
-                }
-            )
-            for style in letters
-        }
+        distinct: dict[Style, Style] = {}  # so that equal styles are one object, and quick to compare
+        self._settled = {}
+        for style in letters:
+            size, color, background = sizes[_half_points(style)] or None, inks[_ink(style)], papers[_paper(style)]
+            settled = style.model_copy(update={"size": size, "color": color, "background": background})
+            self._settled[style] = distinct.setdefault(settled, settled)
 
     def __getitem__(self, style: Style) -> Style:
         return self._settled[style]

@@ -1,44 +1,43 @@
 """A page as a word processor sets it: margins, columns, indents and spacing, all in points."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby, pairwise
 from typing import NamedTuple
 
-from inkstyle.document import Block, Page
-from inkstyle.formats.flow import Flow, Passage
-from inkstyle.layout.geometry import Frame, Piece, extent, straighten, text_frame
+from inkstyle.document import Block
+from inkstyle.formats.flow import FlowingPage, Passage
+from inkstyle.formats.placing import Placed, Setting, place_blocks, set_column, slack
+from inkstyle.layout.geometry import Frame, extent, text_frame
 
-_ABOVE_BASELINE = 0.8
-"""The share of a line of fixed height that word processors put above the baseline."""
 _INCH = 72.0
-
-
-class Stop(NamedTuple):
-    """Where a cell of a row is set, from its column's left edge."""
-
-    left: float
-    right: float
-    flush_right: bool
-
-
-@dataclass(frozen=True)
-class Paragraph:
-    passage: Passage
-    left: float
-    right: float
-    first_line: float
-    """From `left`; negative where the first line hangs."""
-    marker_width: float
-    """From the start of a list item's marker to the start of its text."""
-    space_before: float
-    leading: float
-    stops: list[Stop]
+_SPARE = 0.75 * _INCH
+"""Room below the text, so that a substituted font that takes a few lines more does not spill onto a page of its own."""
+_LEAST_MARGIN = 12.0
 
 
 @dataclass(frozen=True)
 class Column:
     frame: Frame
-    paragraphs: list[Paragraph]
+    items: list[Setting]
+
+
+@dataclass(frozen=True)
+class Section:
+    """A stretch of the page's height with one number of columns."""
+
+    columns: list[Column]
+    continues: bool = False
+    """Whether it starts in the middle of a paragraph, which is set whole where it began."""
+    flows: bool = False
+    """Whether a paragraph runs from one column into the next, so that no break may part them."""
+
+
+class Running(NamedTuple):
+    """A running head or foot, and how far it is from the page's edge."""
+
+    items: list[Setting]
+    distance: float = 0.0
 
 
 @dataclass(frozen=True)
@@ -48,124 +47,69 @@ class Sheet:
     frame: Frame
     top_margin: float
     bottom_margin: float
-    sections: list[list[Column]]
+    sections: list[Section]
+    header: Running
+    footer: Running
 
     @property
-    def passages(self) -> list[Passage]:
-        return [each.passage for section in self.sections for column in section for each in column.paragraphs]
+    def passages(self) -> Iterator[Passage]:
+        columns = (column.items for section in self.sections for column in section.columns)
+        return (item.passage for items in (self.header.items, *columns, self.footer.items) for item in items)
 
 
-class _Placed(NamedTuple):
-    block: Block
-    pieces: list[Piece]
+def set_page(flowing: FlowingPage) -> Sheet:
+    page = flowing.page
+    width, height = page.width * _INCH / page.dpi, page.height * _INCH / page.dpi
+    placed = [each for each in place_blocks(flowing) if each.block.kind != "line_number"]
+    body = [each for each in placed if not each.block.is_furniture]
+    level = [each for each in placed if not each.pieces[0].turned] or placed
+    margin = min(_INCH, width / 8, height / 8)
+    text = text_frame([piece for each in level for piece in each.pieces], width) if level else None
+    frame = Frame(max(text.left, 0), min(text.right + slack(text), width)) if text else Frame(margin, width - margin)
 
-
-def set_page(page: Page, flow: Flow) -> Sheet:
-    points = _INCH / page.dpi
-    width, height = page.width * points, page.height * points
-    pieces = straighten(page.lines, page.width, page.height, page.dpi)
-    for piece in pieces:
-        piece.left, piece.right = piece.left * points, piece.right * points
-        piece.baseline, piece.em = piece.baseline * points, piece.em * points
-    level = [piece for piece in pieces if not piece.turned] or pieces
-    if not level:
-        margin = min(_INCH, width / 8, height / 8)
-        return Sheet(width, height, Frame(margin, width - margin), margin, margin, [[Column(Frame(0, width), [])]])
-
-    text = text_frame(level, width)
-    frame = Frame(max(text.left, 0), min(text.right + _slack(text), width))
-    remaining = iter(pieces)
-    placed = [_Placed(block, [next(remaining) for _ in block.lines]) for block in page.blocks]
-    top = max(min(piece.baseline - piece.em for piece in level), 0)
-    top = top if top < height / 4 else min(_INCH, height / 4)
+    furniture = sorted((each for each in placed if each.block.is_furniture), key=lambda each: each.top)
+    header, header_top, header_end = _running([each for each in furniture if each.top < height / 2], frame)
+    footer, footer_top, footer_end = _running([each for each in furniture if each.top >= height / 2], frame)
+    top = max(min((each.top for each in level if not each.block.is_furniture), default=margin), 0)
+    top = max(top if top < height / 4 else min(_INCH, height / 4), header_end)
 
     sections, cursor = [], top
-    for columns in _sections(placed):
+    for columns in _sections(body):
         frames = _column_frames(columns, frame)
-        set_columns = [_set_column(*column, cursor, flow, points) for column in zip(columns, frames, strict=True)]
-        sections.append([column for column, _ in set_columns])
-        cursor = max(bottom for _, bottom in set_columns)
-    # Spare room, so that a substituted font that takes a few lines more does not spill onto a page of its own.
-    bottom = min(max(height - cursor - _INCH * 0.75, 0), top, _INCH)
-    return Sheet(width, height, frame, top, bottom, sections)
+        items, bottoms = zip(*(set_column(*each, cursor) for each in zip(columns, frames, strict=True)), strict=True)
+        continued = [any(each.block.continues for each in column) for column in columns]
+        sections.append(Section(list(map(Column, frames, items)), continued[0], any(continued[1:])))
+        cursor = max(bottoms)
+    bottom = min(max(height - cursor - _SPARE, 0), top, _INCH)
+    distance = max(min(height - footer_end, max(bottom - (footer_end - footer_top), _LEAST_MARGIN)), 0)
+    sections = sections or [Section([Column(frame, [])])]
+    return Sheet(width, height, frame, top, bottom, sections, Running(header, header_top), Running(footer, distance))
 
 
-def _slack(frame: Frame) -> float:
-    """Ink is narrower than the room that its letters need, and a line set to the ink's width would wrap."""
-    return 1 + 0.005 * frame.width
+def _running(blocks: list[Placed], frame: Frame) -> tuple[list[Setting], float, float]:
+    top = max(blocks[0].top, 0) if blocks else 0.0
+    items, bottom = set_column(blocks, frame, top)
+    return items, top, bottom
 
 
-def _sections(blocks: list[_Placed]) -> list[list[list[_Placed]]]:
-    sections: list[list[list[_Placed]]] = []
+def _sections(blocks: list[Placed]) -> list[list[list[Placed]]]:
+    sections: list[list[list[Placed]]] = []
     previous = (0, 0)
-    for (count, index), column in groupby(blocks, key=lambda each: (each.block.column_count, each.block.column)):
-        if count != previous[0] or index < previous[1]:
+    for (count, index), column in groupby(blocks, key=lambda each: _column_of(each.block)):
+        if not sections or count != previous[0] or index < previous[1]:
             sections.append([])
         sections[-1].append(list(column))
         previous = count, index
     return sections
 
 
-def _column_frames(columns: list[list[_Placed]], page: Frame) -> list[Frame]:
+def _column_of(block: Block) -> tuple[int, int]:
+    return block.column_count, block.column
+
+
+def _column_frames(columns: list[list[Placed]], page: Frame) -> list[Frame]:
     """Frames that fill the page's frame from edge to edge, with the gutters that the text shows."""
     extents = [extent([piece for each in column for piece in each.pieces]) for column in columns]
     lefts = [page.left, *(text.left for text in extents[1:])]
-    rights = [*(min(text.right + _slack(text), after.left) for text, after in pairwise(extents)), page.right]
+    rights = [*(min(text.right + slack(text), after.left) for text, after in pairwise(extents)), page.right]
     return [Frame(left, max(right, left + 1)) for left, right in zip(lefts, rights, strict=True)]
-
-
-def _set_column(blocks: list[_Placed], frame: Frame, cursor: float, flow: Flow, points: float) -> tuple[Column, float]:
-    """The column, and the height at which it ends if it starts at `cursor`."""
-    paragraphs = []
-    for block, pieces in blocks:
-        cells = [list(cell) for _, cell in groupby(pieces, key=lambda piece: piece.line.cell)]
-        tallest = max(cells, key=len)
-        em = max(piece.em for piece in pieces)
-        if len(tallest) > 1:
-            leading = max((tallest[-1].baseline - tallest[0].baseline) / (len(tallest) - 1), 0.9 * em)
-        else:
-            leading = min(max((tallest[0].baseline - cursor) / _ABOVE_BASELINE, em), 1.2 * em)
-        space = 0.0 if pieces[0].turned else max(tallest[0].baseline - _ABOVE_BASELINE * leading - cursor, 0)
-        cursor += space + leading * len(tallest)
-        if passage := flow.passage(block):
-            marker_width = _marker_width(pieces[0], block.marker, points) if block.marker else 0.0
-            indents = (0.0, 0.0, 0.0) if pieces[0].turned else _indents(block, cells[0], frame, marker_width)
-            stops = [_stop(cell, frame) for cell in cells]
-            paragraphs.append(Paragraph(passage, *indents, marker_width, space, leading, stops))
-    return Column(frame, paragraphs), cursor
-
-
-def _indents(block: Block, lines: list[Piece], frame: Frame, marker_width: float) -> tuple[float, float, float]:
-    """The left and right indents, and that of the first line. Those too small to be meant are left out."""
-    text, em = extent(lines), lines[0].em
-
-    def meant(indent: float) -> float:
-        return indent if abs(indent) > 0.3 * em else 0.0
-
-    before, after = max(text.left - frame.left, 0), max(frame.right - text.right - _slack(text), 0)
-    wraps = len(lines) > 1 and block.kind != "row"
-    if block.align == "center":
-        spare = max(min(before, after) - 2 * em, 0) if wraps else 0.0
-        offset = meant(2 * (text.center - frame.center))
-        return spare + max(offset, 0), spare + max(-offset, 0), 0.0
-    if block.align == "right":
-        return (meant(max(before - em, 0)) if wraps else 0.0), meant(after), 0.0
-    body = min(line.left for line in lines[1:]) if wraps else lines[0].left + marker_width
-    if not wraps or (block.align == "left" and after < 4 * em):  # a ragged edge falls short by itself
-        after = 0.0
-    elif block.align == "left":
-        after -= em
-    return meant(max(body - frame.left, 0)), meant(after), meant(lines[0].left - body)
-
-
-def _marker_width(line: Piece, marker: str, points: float) -> float:
-    words = line.line.words
-    return (words[1].box[0] - words[0].box[0]) * points if len(words) > 1 and words[0].text == marker else line.em
-
-
-def _stop(cell: list[Piece], frame: Frame) -> Stop:
-    """Figures, and short text at the right edge, are set from the right, so that a wider font does not wrap them."""
-    text = extent(cell)
-    figure = not any(letter.isalpha() for letter in cell[0].text)
-    at_edge = frame.right - text.right < cell[0].em and text.width < frame.width / 2
-    return Stop(text.left - frame.left, text.right - frame.left, len(cell) == 1 and (figure or at_edge))

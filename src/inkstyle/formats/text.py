@@ -1,32 +1,27 @@
-"""Plain text: one line a paragraph, and tabs between the cells of a row."""
+"""Plain text: one line a paragraph, and tabs between cells."""
 
 from collections.abc import Iterator
-from itertools import groupby
 
-from inkstyle.formats.flow import Flow, Passage, Span, text_of
+from inkstyle.formats.flow import Flow, Passage, cell_spans, table_rows
+from inkstyle.formats.spans import marked_text
 from inkstyle.formats.writing import Options, Result
 
 
 def write(result: Result, options: Options) -> Iterator[bytes]:
-    lines: list[str] = []
     previous = None
     for passage in Flow(result, options.struck):
-        kind = passage.block.kind
-        if previous and not (kind == previous and kind in ("row", "list_item")):
-            lines.append("")
-        lines.append(_line(passage))
-        previous = kind
-    yield "".join(f"{line}\n" for line in lines).encode()
+        if text := _text(passage):
+            kind = passage.block.kind
+            gap = "\n" if previous and not (kind == previous and kind in ("row", "list_item")) else ""
+            yield f"{gap}{text}\n".encode()
+            previous = kind
 
 
-def _line(passage: Passage) -> str:
-    text = "\t".join(map(_marked, passage.cells))
+def _text(passage: Passage) -> str:
+    if passage.block.table:
+        return "\n".join("\t".join(marked_text(cell_spans(cell)) for cell in row) for row in table_rows(passage))
+    text = "\t".join(map(marked_text, passage.cells))
     if not passage.marker:
         return text
     indent = "  " * ((passage.block.level or 1) - 1)
-    return f"{indent}{_marked(passage.marker)} {text}".rstrip()
-
-
-def _marked(spans: list[Span]) -> str:
-    stretches = groupby(spans, key=lambda span: span.style.strike)
-    return "".join(f"[struck: {text_of(same)}]" if strike else text_of(same) for strike, same in stretches)
+    return f"{indent}{marked_text(passage.marker)} {text}".rstrip()

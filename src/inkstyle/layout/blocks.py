@@ -1,27 +1,44 @@
 """What a group of lines is, and how it is aligned."""
 
-from typing import Literal
+from bisect import bisect_right
 
-from inkstyle.document import Block
-from inkstyle.layout.geometry import Frame, Piece, even, extent
+from inkstyle.document import Align, Block
+from inkstyle.layout.geometry import Frame, Piece, Slab, even, extent
 from inkstyle.layout.headings import BodyText, is_heading
-from inkstyle.layout.lists import is_bullet, leading_marker
-from inkstyle.layout.paragraphs import Group
+from inkstyle.layout.lists import is_bullet, marker_of, nest_items
+from inkstyle.layout.paragraphs import Group, group_paragraphs
+from inkstyle.layout.rows import group_rows
+
+_PROSE = ("paragraph", "list_item")
 
 
-def make_block(cells: Group, frame: Frame, body: BodyText, column: int, column_count: int) -> Block:
+def column_blocks(pieces: list[Piece], frame: Frame, body: BodyText) -> list[Block]:
+    """The blocks of one column, from top to bottom."""
+    groups = group_paragraphs([piece for piece in pieces if not isinstance(piece, Slab)], frame, body)
+    blocks = [make_block(group, frame, body) for group in groups]
+    nest_items(blocks, [group[0][0] for group in groups])
+    tops = [group[0][0].baseline for group in groups]
+    for slab in (piece for row in group_rows(pieces) for piece in row if isinstance(piece, Slab)):
+        slab.block.align = alignment([slab], frame)
+        place = bisect_right(tops, slab.baseline)
+        tops.insert(place, slab.baseline)
+        blocks.insert(place, slab.block)
+    return blocks
+
+
+def make_block(cells: Group, frame: Frame, body: BodyText) -> Block:
     lines = [
         piece.line if piece.line.cell == index else piece.line.model_copy(update={"cell": index})
         for index, cell in enumerate(cells)
         for piece in cell
     ]
-    block = Block(lines=lines, column=column, column_count=column_count)
+    block = Block(lines=lines)
     if len(cells) > 1:
         block.kind = "row"
         return block
     pieces = cells[0]
-    block.align = _alignment(pieces, frame)
-    marker = leading_marker(pieces[0].text)
+    block.align = alignment(pieces, frame)
+    marker = marker_of(pieces[0])
     if not (marker and is_bullet(marker)) and is_heading(pieces, body, centered=block.align == "center"):
         block.kind = "heading"
     elif marker and marker != pieces[0].text:
@@ -32,14 +49,14 @@ def make_block(cells: Group, frame: Frame, body: BodyText, column: int, column_c
 
 def spread_justification(blocks: list[Block]) -> None:
     """Two lines cannot show that they are justified, so they follow the longer paragraphs of their page."""
-    longer = [block.align for block in blocks if block.kind != "row" and len(block.lines) > 2]
+    longer = [block.align for block in blocks if block.kind in _PROSE and len(block.lines) > 2]
     if longer.count("justify") > len(longer) / 2:
         for block in blocks:
-            if block.kind in ("paragraph", "list_item") and block.align == "left" and len(block.lines) == 2:
+            if block.kind in _PROSE and block.align == "left" and len(block.lines) == 2:
                 block.align = "justify"
 
 
-def _alignment(pieces: list[Piece], frame: Frame) -> Literal["left", "center", "right", "justify"]:
+def alignment(pieces: list[Piece], frame: Frame) -> Align:
     em = pieces[0].em
     text = extent(pieces)
     before, after = text.left - frame.left, frame.right - text.right

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 from statistics import median_low
 
-from inkstyle.layout.geometry import Piece, typical_em
+from inkstyle.layout.geometry import Piece, Slab, typical_em
 from inkstyle.layout.lists import BULLETS
 from inkstyle.layout.rows import group_rows
 
@@ -93,7 +93,7 @@ def _possible_gutters(pieces: list[Piece]) -> list[float]:
     letters: Counter[int] = Counter()
     for piece in pieces:
         if piece.left > first_end:
-            letters[round(2 * piece.left / em)] += len(piece.text)
+            letters[round(2 * piece.left / em)] += len(piece.text) or 20  # a table or a picture has none
     return [(step - 1) * em / 2 for step, count in letters.most_common(_MAX_GUTTERS) if count >= 10]
 
 
@@ -139,6 +139,8 @@ def _are_columns(left_pieces: list[Piece], right_pieces: list[Piece]) -> bool:
     """Whether each side is read by itself. In a table, the cells of a row start on one baseline."""
     if not left_pieces or not right_pieces:
         return False
+    if _flanked(left_pieces, right_pieces) or _flanked(right_pieces, left_pieces):
+        return True
     left, right = _Side(left_pieces), _Side(right_pieces)
     tolerance = 0.2 * min(left.em, right.em)
     shared_starts = _count_level(left.starts, right.starts, tolerance)
@@ -156,6 +158,17 @@ def _are_columns(left_pieces: list[Piece], right_pieces: list[Piece]) -> bool:
     return left.dense and right.dense and shared_rows < 0.45 * min(len(left.baselines), len(right.baselines))
 
 
+def _flanked(side: list[Piece], other: list[Piece]) -> bool:
+    """Whether tables and pictures fill much of one side, beside running text or another table."""
+    areas = [piece.area for piece in side if isinstance(piece, Slab)]
+    if not areas:
+        return False
+    beside = [piece for piece in other if any(area.top < piece.baseline < area.bottom for area in areas)]
+    height = max(piece.bottom for piece in side + other) - min(piece.top for piece in side + other)
+    flanks = sum(map(_flows, beside)) >= 3 or any(isinstance(piece, Slab) and piece.block.table for piece in beside)
+    return flanks and sum(area.height for area in areas) > 0.4 * height
+
+
 def _best_bands(bands: list[_Band]) -> list[_Band]:
     """From top to bottom, the bands that no better one overlaps."""
     chosen: list[_Band] = []
@@ -171,7 +184,9 @@ def _part(pieces: list[Piece], gutter: float) -> tuple[list[Piece], list[Piece]]
 
 
 def _flows(piece: Piece) -> bool:
-    return piece.above is not None or (piece.text.startswith(tuple(BULLETS)) and piece.width > 5 * piece.em)
+    return piece.above is not None or (
+        (piece.bullet or piece.text[:1] or " ") in BULLETS and piece.width > 5 * piece.em
+    )
 
 
 def _letters(pieces: list[Piece]) -> int:

@@ -7,7 +7,9 @@ from dataclasses import dataclass
 from statistics import median
 from typing import NamedTuple
 
-from inkstyle.document import Line, Word
+import numpy as np
+
+from inkstyle.document import Block, Box, Line, Word
 
 ASCENT, DESCENT = 0.75, 0.2
 """How far ink usually reaches above and below the baseline, in ems."""
@@ -30,6 +32,62 @@ class Frame(NamedTuple):
         return (self.left + self.right) / 2
 
 
+class Area(NamedTuple):
+    """A rectangle on the straightened page."""
+
+    left: float
+    top: float
+    right: float
+    bottom: float
+
+    @property
+    def width(self) -> float:
+        return self.right - self.left
+
+    @property
+    def height(self) -> float:
+        return self.bottom - self.top
+
+    def overlap(self, other: "Area") -> float:
+        """The share of the smaller of the two that the other covers."""
+        width = min(self.right, other.right) - max(self.left, other.left)
+        height = min(self.bottom, other.bottom) - max(self.top, other.top)
+        return max(width, 0) * max(height, 0) / max(min(self.width * self.height, other.width * other.height), 1)
+
+
+class Skew:
+    """The turn about a page's centre that makes most of its text level."""
+
+    def __init__(self, lines: list[Line], width: int, height: int) -> None:
+        level = [(angle, length) for angle, length in map(_direction, lines) if length and abs(angle) < MAX_SKEW]
+        angle = weighted_median(level) if level else 0.0
+        self.cos, self.sin = math.cos(angle), math.sin(angle)
+        self.width, self.height = width, height
+
+    def level(self, x: float, y: float) -> tuple[float, float]:
+        """Where a point of the page lies on the straightened page."""
+        return self._turn(x, y, self.sin)
+
+    def on_page(self, x: float, y: float) -> tuple[float, float]:
+        return self._turn(x, y, -self.sin)
+
+    def box(self, area: Area) -> Box:
+        """The box of the page that holds `area`."""
+        xs, ys = zip(*(self.on_page(x, y) for x in area[::2] for y in area[1::2]), strict=True)
+        x0, x1 = (min(max(round(x), 0), self.width) for x in (min(xs), max(xs)))
+        y0, y1 = (min(max(round(y), 0), self.height) for y in (min(ys), max(ys)))
+        return x0, y0, x1, y1
+
+    def area(self, box: Box, width: float, height: float) -> Area:
+        """The rectangle of `width` by `height` that `box` holds."""
+        x, y = self.level((box[0] + box[2]) / 2, (box[1] + box[3]) / 2)
+        return Area(x - width / 2, y - height / 2, x + width / 2, y + height / 2)
+
+    def _turn(self, x: float, y: float, sin: float) -> tuple[float, float]:
+        x, y = x - self.width / 2, y - self.height / 2
+        return self.width / 2 + x * self.cos + y * sin, self.height / 2 - x * sin + y * self.cos
+
+
 @dataclass(slots=True, eq=False)
 class Piece:
     """A line, measured in pixels of the straightened page."""
@@ -44,6 +102,8 @@ class Piece:
     """Whether it runs in another direction than the page, as a stamp up the margin does."""
     above: "Piece | None" = None
     """The line of running text that it seems to continue."""
+    bullet: str | None = None
+    """One that the pixels show before the text, and that `left` includes."""
 
     @property
     def width(self) -> float:
@@ -61,34 +121,56 @@ class Piece:
     def bottom(self) -> float:
         return self.baseline + DESCENT * self.em
 
+    @property
+    def middle(self) -> float:
+        """The height of the middle of its small letters."""
+        return self.baseline - 0.3 * self.em
 
-def straighten(lines: list[Line], width: int, height: int, dpi: float) -> list[Piece]:
-    """One piece for each line, with the page turned about its centre until most of its text is level."""
-    directions = [_direction(line) for line in lines]
-    level = [(angle, length) for angle, length in directions if length and abs(angle) < MAX_SKEW]
-    skew = weighted_median(level) if level else 0.0
-    cos, sin = math.cos(skew), math.sin(skew)
+    def word_frames(self) -> list[Frame]:
+        shift = self.right - max(word.box[2] for word in self.line.words)
+        return [Frame(word.box[0] + shift, word.box[2] + shift) for word in self.line.words]
 
-    def upright_x(x: float, y: float) -> float:
-        return width / 2 + (x - width / 2) * cos + (y - height / 2) * sin
+    def part(self, indices: Sequence[int]) -> "Piece":
+        """The piece that some of its words make."""
+        if len(indices) == len(self.line.words):
+            return self
+        frames, words = self.word_frames(), [self.line.words[index] for index in indices]
+        left, right = min(frames[index].left for index in indices), max(frames[index].right for index in indices)
+        line = Line(words=words, baseline=_baseline_under(words, self.line.baseline))
+        return Piece(line, line.text, left, right, self.baseline, self.em)
 
-    def upright_y(x: float, y: float) -> float:
-        return height / 2 - (x - width / 2) * sin + (y - height / 2) * cos
 
+class Slab(Piece):
+    """A table or a picture. To the search for columns, it is one wordless line at its top."""
+
+    __slots__ = ("area", "block")
+
+    def __init__(self, block: Block, area: Area, em: float) -> None:
+        super().__init__(Line.model_construct(words=[]), "", area.left, area.right, area.top + ASCENT * em, em)
+        self.block, self.area = block, area
+
+    @property
+    def bottom(self) -> float:
+        return self.area.bottom
+
+
+def straighten(lines: list[Line], skew: Skew, dpi: float) -> list[Piece]:
+    """One piece for each line."""
+    tilt = abs(skew.sin)
     pieces = []
-    for line, (angle, _) in zip(lines, directions, strict=True):
-        em = _em(line.words, dpi, abs(sin))
+    for line in lines:
+        em = _em(line.words, dpi, tilt)
         first = min(word.box for word in line.words)
         last = max((word.box for word in line.words), key=lambda box: box[2])
-        left = upright_x(first[0], (first[1] + first[3]) / 2)
-        right = upright_x(last[2], (last[1] + last[3]) / 2)
-        feet: Sequence[tuple[float, float]] = line.baseline or [_foot(word, em, abs(sin)) for word in line.words]
-        baseline = median(upright_y(x, y) for x, y in feet)
-        pieces.append(Piece(line, line.text, left, right, baseline, em, turned=abs(angle) >= MAX_SKEW))
+        left, _ = skew.level(first[0], (first[1] + first[3]) / 2)
+        right, _ = skew.level(last[2], (last[1] + last[3]) / 2)
+        feet: Sequence[tuple[float, float]] = line.baseline or [_foot(word, em, tilt) for word in line.words]
+        baseline = median(skew.level(x, y)[1] for x, y in feet)
+        pieces.append(Piece(line, line.text, left, right, baseline, em, turned=abs(_direction(line)[0]) >= MAX_SKEW))
     return pieces
 
 
-def extent(pieces: list[Piece]) -> Frame:
+def extent(pieces: Sequence[Piece]) -> Frame:
     return Frame(min(piece.left for piece in pieces), max(piece.right for piece in pieces))
 
 
@@ -150,3 +232,12 @@ def _foot(word: Word, em: float, tilt: float) -> tuple[float, float]:
     """The middle of a word's baseline, judged from its box."""
     x0, _, x1, y1 = word.box
     return (x0 + x1) / 2, y1 - tilt * (x1 - x0) / 2 - (DESCENT * em if _DESCENDER.search(word.text) else 0)
+
+
+def _baseline_under(words: list[Word], baseline: list[tuple[int, int]]) -> list[tuple[int, int]]:
+    if len(baseline) < 2:
+        return []
+    ends = [min(word.box[0] for word in words), max(word.box[2] for word in words)]
+    heights = np.interp(ends, *np.array(sorted(baseline)).T)
+    points = [(x, round(y)) for x, y in zip(ends, heights.tolist(), strict=True)]
+    return points if baseline[0] <= baseline[-1] else points[::-1]

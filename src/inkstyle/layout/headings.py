@@ -27,7 +27,9 @@ class BodyText:
     capitals: bool
 
     @classmethod
-    def of(cls, pieces: list[Piece]) -> "BodyText":
+    def of(cls, pieces: list[Piece], dpi: float) -> "BodyText":
+        if not pieces:
+            return cls(em=11 * dpi / 72, leading=1.25, bold=False, capitals=False)
         leadings = [(piece.baseline - piece.above.baseline) / piece.em for piece in pieces if piece.above]
         running = [piece for piece in pieces if piece.above]
         return cls(
@@ -64,6 +66,12 @@ def is_heading(pieces: list[Piece], body: BodyText, centered: bool) -> bool:
     )
 
 
+def type_size(block: Block) -> float:
+    """That of most of the block's letters, in points if it is known."""
+    sizes = [(word.style.size or word.box[3] - word.box[1], len(word.text)) for word in block.words]
+    return weighted_median(sizes or [(0.0, 0)])
+
+
 class Look(NamedTuple):
     """What decides a heading's level."""
 
@@ -74,10 +82,9 @@ class Look(NamedTuple):
 
     @classmethod
     def of(cls, block: Block) -> "Look":
-        sizes = ((word.style.size or word.box[3] - word.box[1], len(word.text)) for word in block.words)
         number = _SECTION_NUMBER.match(block.lines[0].text)
         depth = number[1].count(".") if number else 0
-        return cls(round(weighted_median(sizes), 1), depth, not block.words[-1].style.bold)
+        return cls(round(type_size(block), 1), depth, not block.words[-1].style.bold)
 
 
 def levels_of(looks: Iterable[Look]) -> dict[Look, int]:

@@ -20,6 +20,10 @@ def leading_marker(text: str) -> str | None:
     return match[0] if match else None
 
 
+def marker_of(piece: Piece) -> str | None:
+    return piece.bullet or leading_marker(piece.text)
+
+
 def is_bullet(marker: str) -> bool:
     return marker in BULLETS or marker in DASHES
 

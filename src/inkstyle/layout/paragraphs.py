@@ -5,13 +5,13 @@ from itertools import groupby, pairwise
 
 from inkstyle.layout.geometry import Frame, Piece, even, extent
 from inkstyle.layout.headings import LARGER, BodyText, share
-from inkstyle.layout.lists import BULLETS, leading_marker
+from inkstyle.layout.lists import BULLETS, marker_of
 from inkstyle.layout.rows import LEADER, Row, column_rows, overlap, reads_on
 
 Group = list[list[Piece]]
 """The cells of a block, each with its lines. Only a row has more than one cell."""
 
-_SENTENCE_ENDS = tuple(".!?:;。！？：")
+SENTENCE_ENDS = tuple(".!?:;。！？：")
 _CHOICES = tuple(BULLETS + "☐☑☒❏❑")
 
 
@@ -26,9 +26,13 @@ def group_paragraphs(pieces: list[Piece], frame: Frame, body: BodyText) -> list[
         if tabular:
             result += stretch
         else:
-            chunks = _chunks([group[0][0] for group in stretch], body)
-            result += [[paragraph] for chunk in chunks for paragraph in _paragraphs(chunk, frame, body)]
+            result += [[paragraph] for paragraph in split_paragraphs([group[0][0] for group in stretch], frame, body)]
     return result
+
+
+def split_paragraphs(lines: list[Piece], frame: Frame, body: BodyText) -> list[list[Piece]]:
+    """The paragraphs of lines that stand one below another."""
+    return [paragraph for chunk in _chunks(lines, body) for paragraph in _paragraphs(chunk, frame, body)]
 
 
 def _extend_cells(cells: Group, row: Row, body: BodyText) -> bool:
@@ -64,7 +68,7 @@ def _chunks(lines: list[Piece], body: BodyText) -> list[list[Piece]]:
     """Cut at white space and at changes of size."""
     chunks = [[lines[0]]]
     for above, below in pairwise(lines):
-        widely_spaced = below.above is above and reads_on(above, below) and not above.text.endswith(_SENTENCE_ENDS)
+        widely_spaced = below.above is above and reads_on(above, below) and not above.text.endswith(SENTENCE_ENDS)
         widely_spaced = widely_spaced and abs(above.em - below.em) < 0.1 * below.em and above.width > 20 * above.em
         if overlap(above, below) and (_close(above, below, body) or widely_spaced):
             chunks[-1].append(below)
@@ -93,11 +97,11 @@ def _paragraphs(chunk: list[Piece], frame: Frame, body: BodyText) -> list[list[P
 
 def _starts_item(current: list[Piece], line: Piece) -> bool:
     """A number or a dash can also fall at the start of a line in the middle of a sentence."""
-    marker = leading_marker(line.text)
+    marker = marker_of(line)
     if marker is None:
         return False
-    in_list = leading_marker(current[0].text) is not None and line.left < current[0].left + line.em
-    return marker in BULLETS or in_list or current[-1].text.endswith(_SENTENCE_ENDS)
+    in_list = marker_of(current[0]) is not None and line.left < current[0].left + line.em
+    return marker in BULLETS or in_list or current[-1].text.endswith(SENTENCE_ENDS)
 
 
 def _changes_weight(above: Piece, below: Piece) -> bool:
@@ -115,7 +119,7 @@ def _ends_short(above: Piece, below: Piece, measure: Frame, frame: Frame, body: 
     room = measure.width - above.width if ragged_left else measure.right - above.right
     x0, _, x1, _ = below.line.words[0].box
     next_word = x1 - x0 if len(below.line.words) > 1 or below.text.isascii() else below.em  # CJK breaks anywhere
-    if reads_on(above, below) and not above.text.endswith(_SENTENCE_ENDS):
+    if reads_on(above, below) and not above.text.endswith(SENTENCE_ENDS):
         return room > next_word + max(1.5 * above.em, 0.2 * measure.width)
     if measure.width < 0.6 * frame.width and above.above is None and below.above is None:
         room = frame.right - above.right  # the longest line of an address is not a full line
@@ -128,9 +132,9 @@ def _changes_indent(current: list[Piece], line: Piece, following: Piece | None) 
     shift = line.left - above.left
     if abs(shift) < tolerance:
         return False
-    ended = above.text.endswith(_SENTENCE_ENDS)
+    ended = above.text.endswith(SENTENCE_ENDS)
     returns = following is not None and abs(following.left - above.left) < tolerance
-    if shift > 0 and returns and ended and not leading_marker(above.text):
+    if shift > 0 and returns and ended and not marker_of(above):
         return True
     if len(current) == 1:  # the second line may hang, or stand left of an indented first line
         return False

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from inkstyle.document import Line, is_right_to_left
 from inkstyle.layout.geometry import Piece, typical_em
-from inkstyle.layout.lists import leading_marker
+from inkstyle.layout.lists import leading_marker, marker_of
 
 Row = list[Piece]
 """Pieces on one baseline, from left to right."""
@@ -60,22 +60,23 @@ def column_rows(pieces: list[Piece]) -> list[Row]:
 
 def link_wrapped_lines(pieces: list[Piece]) -> None:
     """Set `above` on each piece that reads like the next line of running text."""
-    long_lines = sorted((piece for piece in pieces if piece.width > 7 * piece.em), key=lambda piece: piece.baseline)
+    long_lines = sorted(
+        (piece for piece in pieces if piece.text and piece.width > 7 * piece.em), key=lambda piece: piece.baseline
+    )
     baselines = [piece.baseline for piece in long_lines]
     for piece in pieces:
         start = bisect_left(baselines, piece.baseline - MAX_LEADING * piece.em)
         stop = bisect_left(baselines, piece.baseline - 0.6 * piece.em)
         above = next((other for other in reversed(long_lines[start:stop]) if overlap(other, piece)), None)
-        if above and (reads_on(above, piece) or _justified(above, piece)):
-            piece.above = above
+        piece.above = above if above and piece.text and (reads_on(above, piece) or _justified(above, piece)) else None
 
 
 def reads_on(above: Piece, below: Piece) -> bool:
     """Whether the wording alone suggests one sentence. A script without capitals gives no sign against it."""
     first = below.text[:1]
-    if first.isalpha() and not first.isupper() and not leading_marker(below.text):
+    if first.isalpha() and not first.isupper() and not marker_of(below):
         return " " in above.text or not above.text.isascii()
-    return above.text.endswith(("-", ",", "\u00ad")) and above.text[-2:-1].isalpha() and not leading_marker(below.text)
+    return above.text.endswith(("-", ",", "\u00ad")) and above.text[-2:-1].isalpha() and not marker_of(below)
 
 
 def overlap(one: Piece, other: Piece) -> bool:
@@ -101,10 +102,10 @@ def _join(row: Row, closed: list[bool]) -> Row:
             stretches[-1].append(piece)
         else:
             stretches.append([piece])
-    return [_merge(stretch) if len(stretch) > 1 else stretch[0] for stretch in stretches]
+    return [merge(stretch) if len(stretch) > 1 else stretch[0] for stretch in stretches]
 
 
-def _merge(pieces: list[Piece]) -> Piece:
+def merge(pieces: list[Piece]) -> Piece:
     main = max(pieces, key=lambda piece: len(piece.text))
     in_order = pieces[::-1] if is_right_to_left("".join(piece.text for piece in pieces)) else pieces
     line = Line(
@@ -112,7 +113,8 @@ def _merge(pieces: list[Piece]) -> Piece:
         baseline=[point for piece in pieces for point in piece.line.baseline],
     )
     right = max(piece.right for piece in pieces)
-    return Piece(line, line.text, pieces[0].left, right, main.baseline, typical_em(pieces), above=pieces[0].above)
+    first, em = pieces[0], typical_em(pieces)
+    return Piece(line, line.text, first.left, right, main.baseline, em, above=first.above, bullet=first.bullet)
 
 
 def _split_at_leader(piece: Piece) -> Row:
@@ -120,10 +122,4 @@ def _split_at_leader(piece: Piece) -> Row:
     *entry, number = piece.line.words
     if not (_PAGE_NUMBER.fullmatch(number.text) and LEADER.search(piece.text[: -len(number.text)][-12:])):
         return [piece]
-    start = piece.right - (number.box[2] - number.box[0])
-    end = piece.right - (number.box[2] - entry[-1].box[2])
-    entry_line = Line(words=entry, baseline=piece.line.baseline)
-    return [
-        Piece(entry_line, entry_line.text, piece.left, end, piece.baseline, piece.em),
-        Piece(Line(words=[number]), number.text, start, piece.right, piece.baseline, piece.em),
-    ]
+    return [piece.part(range(len(entry))), piece.part([len(entry)])]

@@ -1,17 +1,16 @@
 """A Word file that looks like the page and reflows when edited. It starts from no template."""
 
 from collections.abc import Iterator
-from io import BytesIO
 
 from docx.opc.constants import CONTENT_TYPE, RELATIONSHIP_TYPE
-from docx.opc.packuri import PackURI
-from docx.opc.part import Part
-from docx.package import Package
-from lxml import etree
 
-from inkstyle.formats.docx.body import Body
+from inkstyle.formats.docx.changes import Changes
 from inkstyle.formats.docx.markup import Element, w
 from inkstyle.formats.docx.numbering import Numbering
+from inkstyle.formats.docx.package import WordPackage
+from inkstyle.formats.docx.paragraphs import Paragraphs
+from inkstyle.formats.docx.runs import Runs
+from inkstyle.formats.docx.sections import Sections
 from inkstyle.formats.docx.styles import Styles
 from inkstyle.formats.flow import Flow
 from inkstyle.formats.sheet import set_page
@@ -20,27 +19,17 @@ from inkstyle.formats.writing import Options, Result
 
 def write(result: Result, options: Options) -> Iterator[bytes]:
     flow = Flow(result, options.struck)
-    sheets = [set_page(page, flow) for page in result.pages]
-    styles = Styles([passage for sheet in sheets for passage in sheet.passages])
-    numbering = Numbering()
-    main = _part("document", CONTENT_TYPE.WML_DOCUMENT_MAIN, Body(flow, styles, numbering).part(sheets))
-    for name, content_type, relationship, root in (
-        ("styles", CONTENT_TYPE.WML_STYLES, RELATIONSHIP_TYPE.STYLES, styles.styles_part()),
-        ("fontTable", CONTENT_TYPE.WML_FONT_TABLE, RELATIONSHIP_TYPE.FONT_TABLE, styles.font_table_part()),
-        ("numbering", CONTENT_TYPE.WML_NUMBERING, RELATIONSHIP_TYPE.NUMBERING, numbering.part()),
-        ("settings", CONTENT_TYPE.WML_SETTINGS, RELATIONSHIP_TYPE.SETTINGS, _settings()),
-    ):
-        main.relate_to(_part(name, content_type, root), relationship)
-    package = Package()
-    package.relate_to(main, RELATIONSHIP_TYPE.OFFICE_DOCUMENT)
-    output = BytesIO()
-    package.save(output)
-    yield output.getvalue()
-
-
-def _part(name: str, content_type: str, root: Element) -> Part:
-    xml = etree.tostring(root, encoding="UTF-8", xml_declaration=True, standalone=True)
-    return Part(PackURI(f"/word/{name}.xml"), content_type, xml)
+    sheets = [set_page(page) for page in flow.pages()]
+    passages = [passage for sheet in sheets for passage in sheet.passages]
+    changes = Changes(passages) if options.track_changes else None
+    package, styles, numbering = WordPackage(), Styles(passages, changes), Numbering()
+    paragraphs = Paragraphs(flow, styles, numbering, Runs(changes))
+    body = Sections(paragraphs, package).body(sheets)
+    package.add("styles", CONTENT_TYPE.WML_STYLES, RELATIONSHIP_TYPE.STYLES, styles.styles_part())
+    package.add("fontTable", CONTENT_TYPE.WML_FONT_TABLE, RELATIONSHIP_TYPE.FONT_TABLE, styles.font_table_part())
+    package.add("numbering", CONTENT_TYPE.WML_NUMBERING, RELATIONSHIP_TYPE.NUMBERING, numbering.part())
+    package.add("settings", CONTENT_TYPE.WML_SETTINGS, RELATIONSHIP_TYPE.SETTINGS, _settings())
+    yield package.save(body)
 
 
 def _settings() -> Element:

@@ -3,28 +3,32 @@
 from collections import defaultdict
 
 from inkstyle.document import Block, Style
-from inkstyle.formats.docx.markup import Element, w
-from inkstyle.formats.fallback_fonts import fallback_for, font_name
-from inkstyle.formats.flow import Passage, Span, base_style
+from inkstyle.formats.docx.changes import Changes
+from inkstyle.formats.docx.markup import Element, hex_color, outside_word, shading, w
+from inkstyle.formats.fallback_fonts import fallback_for, font_name, safe_font_name
+from inkstyle.formats.flow import Passage
 from inkstyle.formats.palette import WHITE
+from inkstyle.formats.spans import Span, base_style
 from inkstyle.layout.headings import MAX_LEVEL
 
-NORMAL, LIST_PARAGRAPH = "Normal", "ListParagraph"
+NORMAL, LIST_PARAGRAPH, HEADER, FOOTER = "Normal", "ListParagraph", "Header", "Footer"
 _DEFAULT_SIZE = 11.0
 
 
 class Styles:
     """Named styles that take their look from the text that uses them, so that editing one restyles that text."""
 
-    def __init__(self, passages: list[Passage]) -> None:
+    def __init__(self, passages: list[Passage], changes: Changes | None) -> None:
         spans: defaultdict[str, list[Span]] = defaultdict(list)
         for passage in passages:
-            spans[style_id(passage.block)] += passage.spans
+            stretches = changes.stretches(passage.spans, passage.block.kind == "heading") if changes else None
+            own = [span for _, same in stretches for span in same] if stretches else passage.spans
+            spans[style_id(passage.block)] += own
         body = base_style(spans[NORMAL] + spans[LIST_PARAGRAPH])
-        self._looks = {NORMAL: body, LIST_PARAGRAPH: body}
+        self._looks = dict.fromkeys((NORMAL, LIST_PARAGRAPH, HEADER, FOOTER), body)
         for level in range(1, MAX_LEVEL + 1):
             own = spans[f"Heading{level}"]
-            bold = all(span.style.bold for span in own)
+            bold = all(span.style.bold for span in own if span.text.strip())
             self._looks[f"Heading{level}"] = (base_style(own) if own else body).model_copy(update={"bold": bold})
         self._fonts = {font_name(span.style): fallback_for(span.style) for own in spans.values() for span in own}
 
@@ -55,6 +59,8 @@ class Styles:
                 styleId=NORMAL,
             ),
             _style(LIST_PARAGRAPH, "List Paragraph"),
+            _style(HEADER, "header"),
+            _style(FOOTER, "footer"),
             *headings,
         )
 
@@ -76,15 +82,17 @@ class Styles:
 def style_id(block: Block) -> str:
     if block.kind == "heading":
         return f"Heading{min(block.level or 1, MAX_LEVEL)}"
-    return LIST_PARAGRAPH if block.kind == "list_item" else NORMAL
+    return {"list_item": LIST_PARAGRAPH, "header": HEADER, "footer": FOOTER}.get(block.kind, NORMAL)
 
 
 def run_properties(style: Style, inherited: Style | None = None) -> Element:
-    """`style` in the schema's order, without the font, size and colour that it shares with `inherited`."""
+    """`style` in the schema's order, without the font, size and colours that it shares with `inherited`."""
     font = font_name(style)
     properties = []
     if not inherited or font != font_name(inherited):
         properties.append(w("rFonts", ascii=font, hAnsi=font, cs=font))
+        if (safe := safe_font_name(style)) != font:  # LibreOffice ignores the font table, and would take a wide sans
+            properties.append(outside_word(w("rFonts", ascii=safe, hAnsi=safe, cs=font)))
     if style.bold:
         properties += [w("b"), w("bCs")]
     if style.italic:
@@ -94,14 +102,14 @@ def run_properties(style: Style, inherited: Style | None = None) -> Element:
     if style.strike:
         properties.append(w("dstrike" if style.double_strike else "strike"))
     if not inherited or style.color != inherited.color:
-        properties.append(w("color", val=_hex(style.color)))
+        properties.append(w("color", val=hex_color(style.color)))
     if not inherited or (style.size and style.size != inherited.size):
         half_points = round(2 * (style.size or _DEFAULT_SIZE))
         properties += [w("sz", val=half_points), w("szCs", val=half_points)]
     if style.underline:
         properties.append(w("u", val="double" if style.double_underline else "single"))
-    if style.background != WHITE:
-        properties.append(w("shd", val="clear", color="auto", fill=_hex(style.background)))
+    if style.background != (inherited.background if inherited else WHITE):
+        properties.append(shading(style.background))
     if style.script != "normal":
         properties.append(w("vertAlign", val=f"{style.script}script"))
     return w("rPr", *properties)
@@ -111,7 +119,3 @@ def _style(identifier: str, name: str, *properties: Element) -> Element:
     following = w("next", val=identifier if identifier == LIST_PARAGRAPH else NORMAL)
     header = (w("name", val=name), w("basedOn", val=NORMAL), following, w("qFormat"))
     return w("style", *header, *properties, type="paragraph", styleId=identifier)
-
-
-def _hex(color: str) -> str:
-    return color.removeprefix("#").upper()

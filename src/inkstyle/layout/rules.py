@@ -1,0 +1,49 @@
+"""Straight lines in the pixels: rules, dark or light, and the edges of shading."""
+
+from typing import NamedTuple
+
+import cv2
+
+from inkstyle.layout.canvas import Canvas, Plane, kernel
+
+_CONTRAST = 12
+"""Grey levels across a rule, once noise is averaged out along it."""
+_MOST_RULES = 1000
+"""In one direction. Only hatching has more, and the longest are kept."""
+
+
+class Rule(NamedTuple):
+    """A level rule lies at the height `at`, and an upright one that far from the left."""
+
+    at: float
+    start: float
+    end: float
+    spread: float = 0.0
+    """How far it strays from `at`, by being thick or by leaning as in a photograph."""
+
+
+class Rules(NamedTuple):
+    level: list[Rule]
+    upright: list[Rule]
+
+
+def find_rules(canvas: Canvas) -> Rules:
+    blank = canvas.without_words(margin=0)
+    return Rules(_rules(canvas, blank, level=True), _rules(canvas, blank, level=False))
+
+
+def _rules(canvas: Canvas, blank: Plane, level: bool) -> list[Rule]:
+    def shape(along: int, across: int) -> tuple[int, int]:
+        return (along, across) if level else (across, along)
+
+    contrast = cv2.morphologyEx(cv2.blur(canvas.grey, shape(3, 1)), cv2.MORPH_GRADIENT, kernel(*shape(1, 3)))
+    edges = cv2.bitwise_and(cv2.threshold(contrast, _CONTRAST, 255, cv2.THRESH_BINARY)[1], blank)
+    straight = cv2.morphologyEx(edges, cv2.MORPH_OPEN, kernel(*shape(canvas.length(1.5 if level else 1.1), 1)))
+    mended = cv2.morphologyEx(straight, cv2.MORPH_CLOSE, kernel(*shape(canvas.length(0.6), 1)))
+    rules = []
+    for contour in cv2.findContours(mended, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]:
+        x, y, width, height = (value / canvas.scale for value in cv2.boundingRect(contour))
+        start, side, length, thickness = (x, y, width, height) if level else (y, x, height, width)
+        if length > (2.5 if level else 1.2) * canvas.em and thickness < 0.7 * canvas.em + 0.04 * length:
+            rules.append(Rule(side + thickness / 2, start, start + length, thickness / 2))
+    return sorted(sorted(rules, key=lambda rule: rule.start - rule.end)[:_MOST_RULES])
