@@ -32,8 +32,8 @@ def opened(source: Document, struck="mark"):
     return docx.Document(BytesIO(render(source, "docx", struck)))
 
 
-def values(source: Document, part: str, path: str) -> list[str]:
-    root = etree.fromstring(zipfile.ZipFile(BytesIO(render(source, "docx"))).read(f"word/{part}.xml"))
+def values(source: Document, part: str, path: str, **options) -> list[str]:
+    root = etree.fromstring(zipfile.ZipFile(BytesIO(render(source, "docx", **options))).read(f"word/{part}.xml"))
     return root.xpath(path, namespaces=root.nsmap)
 
 

@@ -64,8 +64,8 @@ def test_a_table_is_read_row_by_row(degrees):
     table = [[f"Region number {n}", f"Sales of the quarter {n}", f"{n * 731}.00"] for n in range(12)]
     lines = [line(cell, LEFT + 500 * x, 300 + 40 * y) for y, row in enumerate(table) for x, cell in enumerate(row)]
     blocks = blocks_of(skewed(lines, degrees))
-    assert cells(blocks) == table
-    assert {block.kind for block in blocks} == {"row"}
+    assert cells(blocks) == [[cell for row in table for cell in row]]
+    assert (blocks[0].table.rules, len(blocks[0].table.widths)) == ("none", 3)
 
 
 def test_wrapped_cells_stay_whole_and_side_by_side():
@@ -88,7 +88,11 @@ def test_contents_with_dot_leaders_are_rows():
 def test_line_numbers_in_the_margin_do_not_break_the_paragraph():
     lines = paragraph(prose(1, 250), 300)
     numbers = [line(str(n + 1), 100, 300 + LEADING * n) for n in range(len(lines))]
-    assert text(blocks_of(lines + numbers)[-1].lines) == text(lines)
+    for given in (lines + numbers, [Line(words=a.words + b.words) for a, b in zip(numbers, lines, strict=True)]):
+        assert [(block.kind, text(block.lines)) for block in blocks_of(given)] == [
+            ("paragraph", text(lines)),
+            ("line_number", text(numbers)),
+        ]
 
 
 def test_a_line_that_the_detector_broke_is_mended():

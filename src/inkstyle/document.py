@@ -21,6 +21,7 @@ Script = Literal["normal", "super", "sub"]
 Rotation = Literal[0, 90, 180, 270]
 Struck = Literal["mark", "drop", "keep"]
 Align = Literal["left", "center", "right", "justify"]
+Ruling = Literal["all", "rows", "none"]
 Furniture = Literal["header", "footer", "page_number", "line_number"]
 Kind = Literal["paragraph", "heading", "list_item", "row", "table", "picture", Furniture]
 
@@ -129,7 +130,7 @@ class Table(BaseModel):
     """Of the rows."""
     cells: list[Cell]
     """Row by row, empty ones too."""
-    rules: Literal["all", "rows", "none"] = "all"
+    rules: Ruling = "all"
     """Whether rules part all cells, only rows, or nothing."""
 
     @model_validator(mode="after")
@@ -271,9 +272,9 @@ class Document(BaseModel):
         self, path: str | PathLike[str], format: str | None = None, struck: Struck = "mark", track_changes: bool = False
     ) -> None:
         """Write the document, in the format that the suffix of `path` names unless `format` is given."""
-        from inkstyle import formats
+        from inkstyle.formats import save
 
-        formats.save(self, path, format, struck, track_changes)
+        save(self, path, format, struck, track_changes)
 
     def to_docling(self) -> Any:
         """The document as a `DoclingDocument`. It needs the `docling` extra."""

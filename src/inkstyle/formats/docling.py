@@ -3,6 +3,8 @@
 from itertools import groupby
 from pathlib import PurePath
 
+from pydantic import AnyUrl
+
 from inkstyle.document import Box, Page, Style
 from inkstyle.errors import SetupError
 from inkstyle.formats.flow import Flow, Passage, cell_spans
@@ -54,7 +56,9 @@ class _Builder:
             self._add_table(passage, _provenance(where, "")[0])
         elif picture := block.picture:
             size = docling.Size(width=picture.width, height=picture.height)
-            image = docling.ImageRef(mimetype=picture.media_type, dpi=round(page.dpi), size=size, uri=picture.uri)
+            image = docling.ImageRef(
+                mimetype=picture.media_type, dpi=round(page.dpi), size=size, uri=AnyUrl(picture.uri)
+            )
             self._add_text(spans, where, self.document.add_picture(image=image, prov=_provenance(where, "")[0]))
         elif passage.marker:
             own = spans if passage.plain_marker else [*passage.marker, Span(" ", Style()), *spans]
@@ -120,9 +124,13 @@ class _Builder:
 
 
 def _stretches(spans: list[Span]) -> list[tuple[str, docling.Formatting | None]]:
-    """Docling puts a space between the items of a group, so they have none at their ends."""
-    stretches = groupby(spans, key=lambda span: _formatting(span.style))
-    return [(text, formatting) for formatting, same in stretches if (text := text_of(same).strip())]
+    """A space at the end of a formatted stretch is left plain, since Markdown's marks must touch their text."""
+    parts: list[tuple[str, docling.Formatting | None]] = []
+    for formatting, same in groupby(spans, key=lambda span: _formatting(span.style)):
+        text = text_of(same)
+        before, inner, after = text.partition(text.strip()) if text.strip() else (text, "", "")
+        parts += [part for part in ((before, None), (inner, formatting), (after, None)) if part[0]]
+    return [("".join(text for text, _ in same), look) for look, same in groupby(parts, key=lambda part: part[1])]
 
 
 def _formatting(style: Style) -> docling.Formatting | None:

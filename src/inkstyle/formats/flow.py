@@ -1,11 +1,11 @@
 """Blocks as flowing text: the step that Markdown, text, HTML, DOCX and Docling share."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from inkstyle.document import Block, Line, Page, Struck, Style, Word
+from inkstyle.document import Block, Line, Page, Run, Struck, Style, Word
 from inkstyle.formats.joining import Joiner, Joint
 from inkstyle.formats.palette import Palette
 from inkstyle.formats.spans import Span, cut, join_words, printable, text_of
@@ -67,7 +67,7 @@ class Flow:
         for page in result.pages:
             words = page.words
             self._joiner.learn(word.text for word in words)
-            for part in (part for word in words for part in word.runs or [word]):
+            for part in (part for word in words for part in _parts(word)):
                 letters[part.style] += len(part.text)
         self._palette = Palette(letters)
         self.commonest_style = self._palette[letters.most_common(1)[0][0]] if letters else Style()
@@ -153,7 +153,12 @@ class Flow:
         return words
 
     def _word(self, word: Word) -> list[Span]:
-        return [Span(text, self._palette[part.style]) for part in word.runs or [word] if (text := printable(part.text))]
+        return [Span(text, self._palette[part.style]) for part in _parts(word) if (text := printable(part.text))]
+
+
+def _parts(word: Word) -> Sequence[Word | Run]:
+    """As `word.parts`, but without the cost of making a run."""
+    return word.runs or (word,)
 
 
 def _take_marker(marker: str, first_word: list[Span]) -> tuple[list[Span], list[Span]]:

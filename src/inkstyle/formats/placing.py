@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from inkstyle.document import Block, Picture, Table
 from inkstyle.formats.flow import FlowingPage, Passage
-from inkstyle.layout.geometry import Area, Frame, Piece, Skew, Slab, extent, straighten
+from inkstyle.layout.geometry import Area, Frame, Piece, Slab, extent
+from inkstyle.layout.skew import Skew, straighten
 
 _ABOVE_BASELINE = 0.8
 """The share of a line of fixed height that word processors put above the baseline."""

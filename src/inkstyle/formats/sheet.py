@@ -80,7 +80,8 @@ def set_page(flowing: FlowingPage) -> Sheet:
         continued = [any(each.block.continues for each in column) for column in columns]
         sections.append(Section(list(map(Column, frames, items)), continued[0], any(continued[1:])))
         cursor = max(bottoms)
-    bottom = min(max(height - cursor - _SPARE, 0), top, _INCH)
+    spare = 0.7 * _SPARE if sections and sections[-1].flows else _SPARE  # each of its columns gains the room
+    bottom = min(max(height - cursor - spare, 0), top, _INCH)
     distance = max(min(height - footer_end, max(bottom - (footer_end - footer_top), _LEAST_MARGIN)), 0)
     sections = sections or [Section([Column(frame, [])])]
     return Sheet(width, height, frame, top, bottom, sections, Running(header, header_top), Running(footer, distance))

@@ -1,29 +1,75 @@
 """What a group of lines is, and how it is aligned."""
 
 from bisect import bisect_right
+from itertools import pairwise
 
 from inkstyle.document import Align, Block
 from inkstyle.layout.geometry import Frame, Piece, Slab, even, extent
-from inkstyle.layout.headings import BodyText, is_heading
+from inkstyle.layout.headings import BodyText, is_caption, is_heading, share
 from inkstyle.layout.lists import is_bullet, marker_of, nest_items
 from inkstyle.layout.paragraphs import Group, group_paragraphs
 from inkstyle.layout.rows import group_rows
+from inkstyle.layout.skew import Skew
+from inkstyle.layout.unruled import unruled_table
 
 _PROSE = ("paragraph", "list_item")
 
 
-def column_blocks(pieces: list[Piece], frame: Frame, body: BodyText) -> list[Block]:
+def column_blocks(pieces: list[Piece], frame: Frame, skew: Skew, body: BodyText) -> list[Block]:
     """The blocks of one column, from top to bottom."""
-    groups = group_paragraphs([piece for piece in pieces if not isinstance(piece, Slab)], frame, body)
+    slabs: list[Piece] = [piece for piece in pieces if isinstance(piece, Slab)]
+    groups: list[Group] = []
+    for stretch in _stretches(
+        group_paragraphs([piece for piece in pieces if not isinstance(piece, Slab)], frame, body), body
+    ):
+        if len(stretch[0]) > 1 and (table := unruled_table(stretch, skew, body)):
+            slabs.append(table)
+        else:
+            groups += stretch
     blocks = [make_block(group, frame, body) for group in groups]
     nest_items(blocks, [group[0][0] for group in groups])
+    _find_quiet_headings(blocks, [group[0] for group in groups])
     tops = [group[0][0].baseline for group in groups]
-    for slab in (piece for row in group_rows(pieces) for piece in row if isinstance(piece, Slab)):
+    for slab in (piece for row in group_rows(slabs) for piece in row if isinstance(piece, Slab)):
         slab.block.align = alignment([slab], frame)
         place = bisect_right(tops, slab.baseline)
         tops.insert(place, slab.baseline)
         blocks.insert(place, slab.block)
     return blocks
+
+
+def _stretches(groups: list[Group], body: BodyText) -> list[list[Group]]:
+    """Rows that follow each other closely, and every other group by itself."""
+    stretches: list[list[Group]] = []
+    for above, group in zip([None, *groups], groups, strict=False):
+        rows = above and len(above) > 1 and len(group) > 1
+        if above and rows and group[0][0].baseline - max(cell[-1].baseline for cell in above) < 3.5 * body.em:
+            stretches[-1].append(group)
+        else:
+            stretches.append([group])
+    return stretches
+
+
+def _find_quiet_headings(blocks: list[Block], lines: list[list[Piece]]) -> None:
+    """A short line in italics or underlined is a heading if it stands closer to a paragraph below than to one above."""
+    for index, (block, following) in enumerate(pairwise(blocks)):
+        line, below = lines[index][0], lines[index + 1]
+        if block.kind != "paragraph" or len(block.lines) > 1 or following.kind != "paragraph" or len(below) < 2:
+            continue
+        leads = (
+            not index
+            or line.baseline - lines[index - 1][-1].baseline > below[0].baseline - line.baseline + 0.2 * line.em
+        )
+        titled = line.text[0].isupper() and line.text[-1].isalnum() and len(line.line.words) <= 8
+        stands_out = any(share([line], flag) > 0.9 and share(below, flag) < 0.4 for flag in ("italic", "underline"))
+        if (
+            leads
+            and titled
+            and stands_out
+            and below[0].baseline - line.baseline < 2.6 * line.em
+            and not is_caption(line.text)
+        ):
+            block.kind = "heading"
 
 
 def make_block(cells: Group, frame: Frame, body: BodyText) -> Block:

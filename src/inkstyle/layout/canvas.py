@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from inkstyle.document import Word
-from inkstyle.layout.geometry import Area, Skew
+from inkstyle.layout.geometry import Area
+from inkstyle.layout.skew import Skew
 
 Plane = NDArray[np.uint8]
 
@@ -36,10 +37,12 @@ class Canvas:
         """In pixels of `grey`, and odd, so that a kernel of this length has a centre."""
         return min(max(round(ems * self.em * self.scale), 1), 201) | 1
 
-    def without_words(self, margin: float) -> Plane:
-        """A mask that is 0 on each word and `margin` pixels of `grey` around it, and 255 elsewhere."""
+    def without_words(self, across: float, down: float) -> Plane:
+        """A mask that is 0 on each word grown by so many pixels of `grey`, and 255 elsewhere."""
         mask = np.full_like(self.grey, 255)
-        for x0, y0, x1, y1 in (self._words + np.array([-1, -1, 1, 1]) * margin).round().clip(0).astype(int).tolist():
+        for x0, y0, x1, y1 in (
+            (self._words + np.array([-across, -down, across, down])).round().clip(0).astype(int).tolist()
+        ):
             mask[y0:y1, x0:x1] = 0
         return mask
 
@@ -66,7 +69,7 @@ class Canvas:
 
     def _straightened(
         self,
-        image: NDArray[np.generic],
+        image: cv2.typing.MatLike,
         scale: float,
         corner: tuple[float, float],
         size: tuple[int, int],
@@ -85,7 +88,7 @@ class Canvas:
         x0, y0, x1, y1 = np.array([word.box for word in words], float).reshape(-1, 4).T
         x, y = self.skew.level((x0 + x1) / 2, (y0 + y1) / 2)
         across, down = (x1 - x0) / 2, np.maximum(y1 - y0 - abs(self.skew.sin) * (x1 - x0), (y1 - y0) / 2) / 2
-        return np.stack([x - across, y - down, x + across, y + down], axis=1) * self.scale
+        return np.array([x - across, y - down, x + across, y + down]).T * self.scale
 
 
 def kernel(width: int, height: int) -> Plane:

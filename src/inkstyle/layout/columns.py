@@ -103,7 +103,7 @@ def _bands_along(gutter: float, pieces: list[Piece]) -> Iterator[_Band]:
     for before, after in pairwise([-1, *crossing, len(pieces)]):
         if after - before <= 4:
             continue
-        ceiling = pieces[before].baseline + 0.5 * pieces[before].em if before >= 0 else float("-inf")
+        ceiling = pieces[before].bottom + 0.3 * pieces[before].em if before >= 0 else float("-inf")
         floor = pieces[after].baseline - 0.5 * pieces[after].em if after < len(pieces) else float("inf")
         stretch = [piece for piece in pieces[before + 1 : after] if ceiling < piece.baseline < floor]
         if all(_part(stretch, gutter)):
@@ -154,6 +154,8 @@ def _are_columns(left_pieces: list[Piece], right_pieces: list[Piece]) -> bool:
     if prose.flowing >= 6 and prose.flowing_share >= 0.4 and len(other.baselines) >= 0.6 * len(prose.baselines):
         answered = shared_starts >= max(3, 0.7 * len(prose.starts))  # as in a questionnaire
         return shared_starts < 0.5 * len(other.starts) and (other.only_numbers or not answered)
+    if prose.flowing >= 12 and prose.flowing_share >= 0.6 and other.em < 0.93 * prose.em and len(other.baselines) > 2:
+        return shared_starts <= max(1, len(other.starts) // 3)  # notes in the margin
     shared_rows = _count_level(left.baselines, right.baselines, tolerance)
     return left.dense and right.dense and shared_rows < 0.45 * min(len(left.baselines), len(right.baselines))
 

@@ -1,11 +1,15 @@
 """Paragraphs that go on in the next column or on the next page."""
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from inkstyle.document import Block
 from inkstyle.layout.headings import LARGER, type_size
 from inkstyle.layout.paragraphs import SENTENCE_ENDS
+
+_CAPTION = re.compile(r"(?:Fig\.|Figure|Table) ?\d[\d.-]*[.:]? [A-Z]")
+"""Unlike a sentence that starts "Figure 3 shows"."""
 
 
 class Ending(NamedTuple):
@@ -39,7 +43,7 @@ class Ending(NamedTuple):
 
 def open_paragraph(blocks: Sequence[Block]) -> int | None:
     """Which of the blocks may go on after them: the last text, but for footnotes, captions, tables and pictures."""
-    text = [index for index, block in enumerate(blocks) if not (block.is_furniture or block.table or block.picture)]
+    text = [index for index, block in enumerate(blocks) if not (block.table or _stands_aside(block))]
     if not text:
         return None
     last = text[-1]
@@ -55,8 +59,13 @@ def open_paragraph(blocks: Sequence[Block]) -> int | None:
 
 def first_text(blocks: Sequence[Block]) -> int | None:
     """Which of the blocks may go on with what came before them."""
-    plain = (index for index, block in enumerate(blocks) if not (block.is_furniture or block.picture))
+    plain = (index for index, block in enumerate(blocks) if not _stands_aside(block))
     return next(plain, None)
+
+
+def _stands_aside(block: Block) -> bool:
+    caption = block.kind == "paragraph" and _CAPTION.match(block.lines[0].text)
+    return bool(block.is_furniture or block.picture or caption)
 
 
 def link_columns(before: Sequence[Block], after: Sequence[Block]) -> None:

@@ -3,10 +3,11 @@
 from inkstyle.document import Word
 from inkstyle.layout.bullets import find_bullets
 from inkstyle.layout.canvas import Canvas, Plane
-from inkstyle.layout.geometry import Piece, Skew
+from inkstyle.layout.geometry import Piece
 from inkstyle.layout.headings import BodyText
 from inkstyle.layout.pictures import take_pictures
 from inkstyle.layout.rules import find_rules
+from inkstyle.layout.skew import Skew
 from inkstyle.layout.tables import take_tables
 
 

@@ -58,13 +58,15 @@ def _outer_rows(rows: list[Row], height: float, body: BodyText, at_top: bool) ->
         gap = min(near for near, _ in spans[last + 1 :]) - reach - (0.2 if at_top else 0.75) * outer[-1][0].em
         numbered = [_is_numbered(row) for row in outer]
         if count == 1 and len(outer[0]) == 1 and PAGE_NUMBER.fullmatch(outer[0][0].text):
-            limit, white = _WITH_NUMBER if at_top else _LONE_NUMBER, 0.5
+            limit, white = _WITH_NUMBER if at_top else _LONE_NUMBER, 0.5 * body.em
+        elif numbered[-1]:
+            limit, white = _WITH_NUMBER, max(0.7 * body.em, 1.3 * usual)
         else:
-            limit, white = (_WITH_NUMBER, 0.7) if numbered[-1] else (_MARGIN, 1.0)
-        apart = gap > max(white * body.em, 1.3 * usual) and not _lines_up(outer[-1], inwards[last + 1])
-        if reach < limit * height and apart and all(_is_slight(row, body, at_top) for row in outer):
-            if any(numbered) or (len(rows) > 6 and spans[0][0] > body.em):
-                return outer
+            limit, white = _MARGIN, max(body.em, 1.3 * usual)
+        apart = reach < limit * height and gap > white and not _lines_up(outer[-1], inwards[last + 1])
+        whole_page = any(numbered) or (len(rows) > 6 and spans[0][0] > body.em)
+        if apart and whole_page and sum(numbered) < 2 and all(_is_slight(row, body, at_top) for row in outer):
+            return outer
     return []
 
 
@@ -78,8 +80,7 @@ def _lines_up(row: Row, neighbour: Row) -> bool:
     """Whether a number in the row is the last of a column of figures, as in a bill or a table of contents."""
     return any(
         PAGE_NUMBER.fullmatch(piece.text)
-        and not any(map(str.isalpha, other.text[-3:] or "a"))
-        and other.text[-1].isdigit()
+        and other.text[-1:].isdigit()
         and abs(other.right - piece.right) < piece.em
         and abs(other.baseline - piece.baseline) < 4 * piece.em
         for piece in row
@@ -108,11 +109,8 @@ def _is_slight(row: Row, body: BodyText, at_top: bool) -> bool:
 
 
 def _blocks(rows: list[Row], kind: Furniture, frame: Frame, body: BodyText) -> list[Block]:
-    blocks = []
-    for row in column_rows([piece for row in rows for piece in row]):
-        block = make_block([[piece] for piece in row], frame, body)
-        blocks.append(as_furniture(block, kind))
-    return blocks
+    cells = column_rows([piece for row in rows for piece in row])
+    return [as_furniture(make_block([[piece] for piece in row], frame, body), kind) for row in cells]
 
 
 def find_page_number(text: str) -> re.Match[str] | None:

@@ -25,15 +25,23 @@ class BodyText:
     """From baseline to baseline, in ems."""
     bold: bool
     capitals: bool
+    largest_em: float
+    """Of the largest type in which much plain text is set. It is `em`, unless most of the page is small print."""
 
     @classmethod
     def of(cls, pieces: list[Piece], dpi: float) -> "BodyText":
         if not pieces:
-            return cls(em=11 * dpi / 72, leading=1.25, bold=False, capitals=False)
+            return cls(em=11 * dpi / 72, leading=1.25, bold=False, capitals=False, largest_em=11 * dpi / 72)
         leadings = [(piece.baseline - piece.above.baseline) / piece.em for piece in pieces if piece.above]
         running = [piece for piece in pieces if piece.above]
+        em = typical_em(running if len(running) >= 5 else pieces)  # small print in a table is not the body
+        larger = [piece for piece in pieces if LARGER < piece.em / em < 1.5 and share([piece], "bold") < 0.5]
+        much = len(larger) >= 6 and sum(len(piece.text) for piece in larger) > 0.1 * sum(
+            len(each.text) for each in pieces
+        )
         return cls(
-            em=typical_em(running if len(running) >= 5 else pieces),  # small print in a table is not the body
+            em=em,
+            largest_em=typical_em(larger) if much and median(len(piece.text) for piece in larger) > 30 else em,
             leading=median(leadings) if leadings else 1.25,
             bold=share(pieces, "bold") > 0.6,
             capitals=sum(piece.text.isupper() for piece in pieces) > len(pieces) / 2,
@@ -47,13 +55,17 @@ def share(pieces: list[Piece], flag: str) -> float:
     return flagged / max(sum(len(word.text) for word in words), 1)
 
 
+def is_caption(text: str) -> bool:
+    return _CAPTION.match(text) is not None
+
+
 def is_heading(pieces: list[Piece], body: BodyText, centered: bool) -> bool:
     text = " ".join(piece.text for piece in pieces)
-    if len(pieces) > 4 or len(text) > 160 or sum(map(str.isalpha, text)) < 2 or _CAPTION.match(text):
+    if len(pieces) > 4 or len(text) > 160 or sum(map(str.isalpha, text)) < 2 or is_caption(text):
         return False
     scale = typical_em(pieces) / body.em
     sentence = text.endswith((",", ";")) or (text.endswith(".") and len(text) > 50)
-    if scale >= LARGER:
+    if scale >= LARGER * (1 if share(pieces, "bold") > 0.5 else body.largest_em / body.em):
         return not sentence or scale >= 1.5
     if scale < 1 / LARGER or len(pieces) > 2 or sentence:
         return False

@@ -28,6 +28,16 @@ def is_bullet(marker: str) -> bool:
     return marker in BULLETS or marker in DASHES
 
 
+def unlist_initials(blocks: list[Block]) -> None:
+    """The "M." of "M. Dupont" is no marker: a capital counts only as the first, or beside its neighbour."""
+    markers = {block.marker for block in blocks}
+    for block in blocks:
+        if block.marker and re.fullmatch(r"[B-HJ-Z]\.", block.marker):
+            neighbours = {f"{chr(ord(block.marker[0]) + step)}." for step in (-1, 1)} | {"IV.", "IX."}
+            if not neighbours & markers:
+                block.kind, block.marker, block.level = "paragraph", None, None
+
+
 def nest_items(blocks: list[Block], first_lines: list[Piece]) -> None:
     """Set the level of the list items in one column, from how far their markers are indented."""
     indents: list[float] = []

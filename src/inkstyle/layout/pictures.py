@@ -9,8 +9,9 @@ import numpy as np
 from inkstyle.document import Block, Picture
 from inkstyle.layout.canvas import Canvas, Plane, kernel
 from inkstyle.layout.geometry import Area, Piece, Slab
+from inkstyle.layout.grid import Rules
 from inkstyle.layout.rows import group_rows
-from inkstyle.layout.rules import Rules
+from inkstyle.layout.skew import Skew
 
 _CONTRAST = 36
 """Grey levels across an edge. Shadows, stains and the print on the other side are softer."""
@@ -28,10 +29,11 @@ def take_pictures(
     """The pictures, and the text that is not in one."""
     marks = _Marks(canvas, rules, tables)
     areas: list[Area] = []
-    for mask in (marks.edges, marks.details):  # first with their frames, then those that share a frame with text
-        for area in marks.shapes(mask):
+    # The later searches part a picture from a frame that it touches, and from one that it shares with text.
+    for mask, reach in ((marks.outlines, 0.8), (marks.edges, 0), (marks.details, 0.8)):
+        for area in marks.shapes(mask, reach):
             if len(areas) < _MOST_PICTURES and not any(area.overlap(table.area) > 0.5 for table in tables):
-                areas = _add(area, areas, pieces)
+                areas = _add(area, areas, pieces, canvas.skew)
     slabs = []
     for area in areas:
         inside = {piece for piece in pieces if _holds(area, piece)}
@@ -42,27 +44,36 @@ def take_pictures(
 
 
 class _Marks:
-    """The edges outside words and tables, at half of the canvas's resolution. `details` are those that are no rules."""
+    """The edges outside words and tables, at half of the canvas's resolution.
+
+    `outlines` include faint ones, which show how far a picture reaches. `details` are those that are no rules.
+    """
 
     def __init__(self, canvas: Canvas, rules: Rules, tables: list[Slab]) -> None:
         self._scale, self._em = canvas.scale / 2, canvas.em * canvas.scale / 2
-        self._blank = canvas.without_words(margin=canvas.length(0.15) + 2)[::2, ::2].copy()
+        margin = canvas.length(0.15) + 2
+        self._blank = canvas.without_words(margin, margin)[::2, ::2].copy()
         self._grey = cv2.resize(canvas.grey, self._blank.shape[::-1])
         contrast = cv2.morphologyEx(self._grey, cv2.MORPH_GRADIENT, kernel(3, 3))
-        self.edges = np.asarray((contrast > _CONTRAST) * self._blank, np.uint8)
+        contrast = cv2.bitwise_and(contrast, self._blank)
         for table in tables:
-            self._erase(self.edges, table.area, 3)
+            self._erase(contrast, table.area, 3)
+        faint = min(max(_CONTRAST / 2, 3 * float(np.median(contrast[::4, ::4]))), _CONTRAST)
+        self.outlines, self.edges = (
+            np.asarray(cv2.threshold(contrast, least, 255, cv2.THRESH_BINARY)[1], np.uint8)
+            for least in (faint, _CONTRAST)
+        )
         self.details = self.edges.copy()
-        for at, start, end, spread in rules.level:
+        for at, start, end, spread, _ in rules.level:
             if end - start > 4 * canvas.em:
                 self._erase(self.details, Area(start, at - spread, end, at + spread), 2)
-        for at, start, end, spread in rules.upright:
+        for at, start, end, spread, _ in rules.upright:
             if end - start > 2 * canvas.em:
                 self._erase(self.details, Area(at - spread, start, at + spread, end), 2)
 
-    def shapes(self, mask: Plane) -> Iterator[Area]:
-        """The clusters of `mask` that look like pictures, the largest first."""
-        reach = round(0.8 * self._em) | 1
+    def shapes(self, mask: Plane, ems: float) -> Iterator[Area]:
+        """The clusters of `mask`, with gaps of `ems` closed, that look like pictures, the largest first."""
+        reach = round(ems * self._em) | 1
         clusters = cv2.morphologyEx(mask, cv2.MORPH_CLOSE, kernel(reach, reach), borderValue=0)
         contours = cv2.findContours(clusters, cv2.RETR_EXTERNAL, cv2.CHAIN_APPROX_SIMPLE)[0]
         boxed = [(cv2.boundingRect(contour), contour) for contour in contours]
@@ -78,29 +89,40 @@ class _Marks:
         window = np.s_[y : y + height, x : x + width]
         core = np.s_[y + height // 4 : y + height - height // 4, x + width // 4 : x + width - width // 4]
         wordy = 1 - cv2.countNonZero(self._blank[window]) / (width * height)
-        detail = cv2.countNonZero(self.details[window]) / (width * height)
-        shaded = not wordy and filled > 0.85 and self._grey[core].std() > 8  # as a soft photograph is
-        if wordy > 0.35 or not (shaded or detail > max(0.02, 0.3 * wordy)):
+        marked = cv2.countNonZero(self.details[window])
+        detail = marked / (width * height)
+        tones = cv2.meanStdDev(self._grey[core], mask=self._blank[core])[1].item()
+        shaded = wordy < 0.08 and filled > 0.85 and tones > 8  # as a soft photograph is
+        drawn = detail > max(0.02, 0.3 * wordy) and marked > 4 * (width + height)  # more than a panel's round corner
+        if wordy > 0.35 or not (shaded or drawn or self._dense_share(window) > 0.03):
             return False
         margin = min(x, y, page_width - x - width, page_height - y - height) / min(page_width, page_height)
         if margin < 0.012:  # the scanner's lid, the desk or the next page, unless it is a whole photograph
             return filled > 0.85 and min(width / page_width, height / page_height) > 0.2 and detail > 0.15
         hole = margin < 0.09 and max(width, height) < 1.4 * min(width, height) and width < 0.07 * page_width
-        return not (hole and self._grey[core].std() < 12)
+        return not (hole and tones < 12)
 
-    def _erase(self, mask: Plane, area: Area, margin: int) -> None:
+    def _dense_share(self, window: tuple[slice, slice]) -> float:
+        """How much of the window is thick with edges, as lines and frames are not."""
+        side = max(round(1.2 * self._em), 9)
+        return float((cv2.blur(self.edges[window], (side, side), borderType=cv2.BORDER_CONSTANT) > 150).mean())
+
+    def _erase(self, mask: cv2.typing.MatLike, area: Area, margin: int) -> None:
         x0, y0, x1, y1 = (round(edge * self._scale) for edge in area)
         mask[max(y0 - margin, 0) : max(y1 + margin, 0), max(x0 - margin, 0) : max(x1 + margin, 0)] = 0
 
 
-def _add(area: Area, areas: list[Area], pieces: list[Piece]) -> list[Area]:
-    """Pictures that overlap become one. None may take in running text."""
+def _add(area: Area, areas: list[Area], pieces: list[Piece], skew: Skew) -> list[Area]:
+    """Pictures that overlap become one. None may take in running text, or be a photograph of the text itself."""
     touched = [other for other in areas if area.overlap(other) > 0.05]
+    if any(other.width >= area.width and area.overlap(other) > 0.9 for other in touched):
+        return areas
     lefts, tops, rights, bottoms = zip(area, *touched, strict=True)
     joined = Area(min(lefts), min(tops), max(rights), max(bottoms))
     inside = [piece for piece in pieces if _holds(joined, piece)]
     running = sum(len(piece.line.words) for piece in inside if piece.above and len(piece.line.words) > 4)
-    if running > 8 or (len(inside) == len(pieces) > 0):
+    whole_page = joined.width * joined.height > 0.4 * skew.width * skew.height
+    if running > 8 or (whole_page and len(inside) > len(pieces) / 2):
         return areas
     return [*(other for other in areas if other not in touched), joined]
 

@@ -49,8 +49,11 @@ def column_rows(pieces: list[Piece]) -> list[Row]:
     joined = []
     for index, row in enumerate(rows):
         neighbours = gaps[max(index - 1, 0) : index] + gaps[index + 1 : index + 2]
+        below = rows[index + 1] if index + 1 < len(rows) else []
+        stretched = len(below) == 1 and row[-1].text.endswith("-") and reads_on(row[-1], below[0])
         loose = [
-            gap[1] - gap[0] < 2.5 * piece.em and not any(_meets(gap, others) for others in neighbours)
+            gap[1] - gap[0] < (6 if stretched else 2.5) * piece.em
+            and not any(_meets(gap, others) for others in neighbours)
             for piece, gap in zip(row, gaps[index], strict=False)
         ]
         *cells, last = _join(row, loose)

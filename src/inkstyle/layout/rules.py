@@ -1,10 +1,9 @@
 """Straight lines in the pixels: rules, dark or light, and the edges of shading."""
 
-from typing import NamedTuple
-
 import cv2
 
 from inkstyle.layout.canvas import Canvas, Plane, kernel
+from inkstyle.layout.grid import Rule, Rules
 
 _CONTRAST = 12
 """Grey levels across a rule, once noise is averaged out along it."""
@@ -12,23 +11,8 @@ _MOST_RULES = 1000
 """In one direction. Only hatching has more, and the longest are kept."""
 
 
-class Rule(NamedTuple):
-    """A level rule lies at the height `at`, and an upright one that far from the left."""
-
-    at: float
-    start: float
-    end: float
-    spread: float = 0.0
-    """How far it strays from `at`, by being thick or by leaning as in a photograph."""
-
-
-class Rules(NamedTuple):
-    level: list[Rule]
-    upright: list[Rule]
-
-
 def find_rules(canvas: Canvas) -> Rules:
-    blank = canvas.without_words(margin=0)
+    blank = canvas.without_words(across=0, down=1.5)  # the tops and feet of letters make an edge too
     return Rules(_rules(canvas, blank, level=True), _rules(canvas, blank, level=False))
 
 
@@ -45,5 +29,7 @@ def _rules(canvas: Canvas, blank: Plane, level: bool) -> list[Rule]:
         x, y, width, height = (value / canvas.scale for value in cv2.boundingRect(contour))
         start, side, length, thickness = (x, y, width, height) if level else (y, x, height, width)
         if length > (2.5 if level else 1.2) * canvas.em and thickness < 0.7 * canvas.em + 0.04 * length:
-            rules.append(Rule(side + thickness / 2, start, start + length, thickness / 2))
+            along, across = contour[:, 0].T[:: 1 if level else -1]
+            slope = float(across[along.argmax()] - across[along.argmin()]) / (length * canvas.scale)
+            rules.append(Rule(side + thickness / 2, start, start + length, thickness / 2, slope))
     return sorted(sorted(rules, key=lambda rule: rule.start - rule.end)[:_MOST_RULES])

@@ -70,11 +70,12 @@ class Survey:
                 blocks[index] = as_furniture(block, running[index])
             elif index in summary.looks:
                 blocks[index] = block.model_copy(update={"level": self._levels[summary.looks[index]]})
-            elif block.kind in ("header", "footer") and len(self._pages) > 3 and len(self._pages_with[block.kind]) < 2:
+            elif block.kind in ("header", "footer") and self._is_alone(block.kind, page.number):
                 blocks[index] = block.model_copy(update={"kind": "row" if len(block.cells) > 1 else "paragraph"})
         if (before := self._pages.get(page.number - 1)) and (start := first_text(blocks)) is not None:
             foot = next((index for index, edge in self._running(before).items() if edge == "footer"), None)
-            if (ending := before.endings.get(foot)) and ending.goes_on_in(upright(page).blocks[start]):
+            ending = None if self._is_alone("footer", page.number - 1) else before.endings.get(foot)
+            if ending and ending.goes_on_in(upright(page).blocks[start]):
                 blocks[start] = blocks[start].model_copy(update={"continues": True})
         return page.model_copy(update={"blocks": blocks})
 
@@ -82,6 +83,10 @@ class Survey:
     def _levels(self) -> dict[Look, int]:
         pages = ((summary.looks, self._running(summary)) for summary in self._pages.values())
         return levels_of(look for looks, running in pages for index, look in looks.items() if index not in running)
+
+    def _is_alone(self, kind: str, page_number: int) -> bool:
+        """Whether only this page of many seemed to have a running head or foot, which is then text after all."""
+        return len(self._pages) > 3 and self._pages_with[kind] == {page_number}
 
     def _running(self, summary: _Summary) -> dict[int, _Edge]:
         often = min(max(0.4 * len(self._pages), 2), 4)
@@ -119,6 +124,6 @@ def _wordings(block: Block, page_number: int) -> Iterator[str]:
     text = " ".join(re.findall(r"\w+", " ".join(line.text for line in block.lines).casefold()))
     if text:
         yield text
-    if block.kind != "heading":  # "Question 3" may well be on the third page
+    if block.kind != "heading" or text.count(" ") > 2:  # "Question 3" may well be on the third page
         for number in re.finditer(r"^\d{1,3}\b|\b\d{1,3}(?=(?: \w+ \d+)?$)", text):
             yield f"{text[: number.start()]}#{int(number[0]) - page_number}{text[number.end() :]}"

@@ -1,22 +1,21 @@
-"""Tables: grids of rules, filled with the words that lie in them."""
+"""Ruled tables: the grids in the pixels whose words make them a table."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections import Counter
 from itertools import pairwise
 
 import numpy as np
 
-from inkstyle.document import Align, Block, Cell, Line, Table
+from inkstyle.document import Block, Cell
 from inkstyle.layout.canvas import Canvas
-from inkstyle.layout.geometry import Area, Frame, Piece, Slab, even, extent
-from inkstyle.layout.grids import Grid, crossed_grids, stacked_grids
+from inkstyle.layout.cells import MOST_COLUMNS, FilledGrid, by_column
+from inkstyle.layout.geometry import Piece, Slab
+from inkstyle.layout.grid import Grid, Rules
 from inkstyle.layout.headings import BodyText
-from inkstyle.layout.paragraphs import split_paragraphs
-from inkstyle.layout.rows import group_rows, merge
-from inkstyle.layout.rules import Rules
-from inkstyle.layout.unruled import join_crossed, part_columns, part_rows, tabular_stretches
+from inkstyle.layout.lattices import crossed_grids, stacked_grids
+from inkstyle.layout.unruled import join_crossed, mend_faint_rules, part_columns, part_rows, tabular_stretches
 
-_WHITE = "#ffffff"
+_LEAST_RULED = 0.9
+"""The shares of its walls and of its floors that a grid has, together. A diagram or a form of boxes has fewer."""
 _MOST_LINES = 14
 """If cells of more lines hold most of the text, the rules frame columns of prose."""
 
@@ -27,104 +26,82 @@ def take_tables(rules: Rules, pieces: list[Piece], canvas: Canvas, body: BodyTex
     crossed = sorted(crossed_grids(rules, canvas.em), key=lambda grid: -grid.walls.size)
     for found in [*crossed, *stacked_grids(rules.level, canvas.em)]:
         ruled = len(found.xs) > 2
-        for grid in [found] if ruled else tabular_stretches(found, _divide(pieces, found.area)[0]):
+        for grid in [found] if ruled else tabular_stretches(found, _divide(pieces, found)[0]):
             if any(grid.area.overlap(table.area) > 0.1 for table in tables):
                 continue
-            inside, outside = _divide(pieces, grid.area)
+            inside, outside = _divide(pieces, grid)
             if inside and (block := _table(grid, inside, ruled, canvas, body)):
                 tables.append(Slab(block, grid.area, canvas.em))
                 pieces = outside
     return tables, pieces
 
 
-def _divide(pieces: list[Piece], area: Area) -> tuple[list[Piece], list[Piece]]:
-    """The text inside `area`, and the rest."""
-    inside, outside = [], []
+def _divide(pieces: list[Piece], grid: Grid) -> tuple[list[Piece], list[Piece]]:
+    """The text inside the grid, squared with it, and the rest."""
+    inside: list[Piece] = []
+    outside: list[Piece] = []
+    area = grid.area
     for piece in pieces:
-        if area.top < piece.middle < area.bottom and piece.left < area.right and area.left < piece.right:
-            held = [area.left < frame.center < area.right for frame in piece.word_frames()]
-            for side, wanted in ((inside, True), (outside, False)):
+        squared = grid.squared(piece)
+        if area.top < squared.middle < area.bottom and squared.left < area.right and area.left < squared.right:
+            held = [area.left < frame.center < area.right for frame in squared.word_frames()]
+            for side, whole, wanted in ((inside, squared, True), (outside, piece, False)):
                 if indices := [index for index, holds in enumerate(held) if holds == wanted]:
-                    side.append(piece.part(indices))
+                    side.append(whole.part(indices))
         else:
             outside.append(piece)
     return inside, outside
 
 
-def _by_column(grid: Grid, pieces: list[Piece]) -> Iterator[Piece]:
-    """The pieces, cut wherever the grid parts their words."""
-    for piece in pieces:
-        walls = grid.walls[grid.row_at(piece.middle)].cumsum()
-        groups = defaultdict(list)
-        for index, frame in enumerate(piece.word_frames()):
-            groups[walls[grid.column_at(frame.center)]].append(index)
-        yield from map(piece.part, groups.values())
-
-
 def _table(grid: Grid, pieces: list[Piece], ruled: bool, canvas: Canvas, body: BodyText) -> Block | None:
-    drawn = list(grid.xs)
-    if ruled and grid.floors[[0, -1]].mean() < 0.4:  # lines of a diagram, or the stepped edges of a highlight
+    least = _LEAST_RULED if len(pieces) > 2 * len(grid.xs) else 1.5  # the steps of a highlight enclose a few lines
+    if ruled and grid.walls[:, 1:-1].mean() + grid.floors.mean() < least:
         return None
+    if ruled and sum(_cuts_phrase(grid, piece) for piece in pieces) > len(pieces) / 3:
+        return None
+    drawn = [x for x, share in zip(grid.xs, grid.walls.mean(axis=0), strict=True) if share > 0.3]
     part_columns(grid, pieces, canvas.em)
-    part_rows(grid, list(_by_column(grid, pieces)), ruled)
+    part_rows(grid, list(by_column(grid, pieces)), ruled)
+    mend_faint_rules(grid, pieces)
     join_crossed(grid, pieces, drawn)
-    places, owners = grid.cells()
-    contents: list[list[Piece]] = [[] for _ in places]
-    for piece in _by_column(grid, pieces):
-        contents[owners[grid.row_at(piece.middle), grid.column_at(piece.center)]].append(piece)
-    contents = [[merge(row) if len(row) > 1 else row[0] for row in group_rows(cell)] for cell in contents]
-
-    filled = [place for place, cell in zip(places, contents, strict=True) if cell]
-    abreast = sum(count > 1 for count in Counter(place.row for place in filled).values())
-    prose = sum(len(cell) for cell in contents if len(cell) > _MOST_LINES) > sum(map(len, contents)) / 2
-    sparse = len(filled) < len(places) / 8 or (abreast < 2 and not (grid.walls.all() and len(places) > 2))
-    if prose or sparse or len(filled) < 2:
+    grid.drop_idle_columns()
+    filled = FilledGrid(grid, pieces)
+    if not _is_table(filled):
         return None
-
-    areas = [
-        Area(grid.xs[column], grid.ys[row], grid.xs[column + column_span], grid.ys[row + row_span])
-        for row, column, row_span, column_span in places
-    ]
-    cells = [
-        Cell(box=canvas.skew.box(area), align=_alignment(cell, area), shading=shading, **place._asdict())
-        for place, area, cell, shading in zip(places, areas, contents, _shadings(contents, areas, canvas), strict=True)
-    ]
-    widths, heights = ([round(b) - round(a) for a, b in pairwise(edges)] for edges in (grid.xs, grid.ys))
-    rules = "all" if ruled else "rows"
-    table = Table(box=canvas.skew.box(grid.area), widths=widths, heights=heights, cells=cells, rules=rules)
-    lines = [line for index, cell in enumerate(contents) if cell for line in _lines(cell, index, areas[index], body)]
-    return Block(kind="table", table=table, lines=lines)
+    block = filled.block("all" if ruled else "rows", canvas.skew, body)
+    if block.table and any(cell.shading for cell in block.table.cells):
+        _shade_empty_cells(block.table.cells, filled, canvas)
+    return block
 
 
-def _lines(cell: list[Piece], index: int, area: Area, body: BodyText) -> Iterator[Line]:
-    paragraphs = split_paragraphs(cell, Frame(area.left, area.right), body) if len(cell) > 1 else [cell]
-    for number, paragraph in enumerate(paragraphs):
-        for piece in paragraph:
-            yield piece.line.model_copy(update={"cell": index, "new_paragraph": number > 0 and piece is paragraph[0]})
+def _cuts_phrase(grid: Grid, piece: Piece) -> bool:
+    """Whether a wall falls in an ordinary word space, where no table has room for one."""
+    walls = grid.walls[grid.row_at(piece.middle)].cumsum()
+    return any(
+        after.left - before.right < 0.4 * piece.em
+        and walls[grid.column_at(before.center)] != walls[grid.column_at(after.center)]
+        for before, after in pairwise(sorted(piece.word_frames()))
+    )
 
 
-def _alignment(cell: list[Piece], area: Area) -> Align:
-    if not cell:
-        return "left"
-    text, em = extent(cell), cell[0].em
-    before, after = text.left - area.left, area.right - text.right
-    if len(cell) > 1 and not even([piece.center for piece in cell], em):
-        return "right" if even([piece.right for piece in cell], em) else "left"
-    if abs(before - after) < 0.6 * em + 0.1 * min(before, after) and (before > em or len(cell) > 1):
-        return "center"
-    return "right" if before > after + em else "left"
+def _is_table(filled: FilledGrid) -> bool:
+    used = [place for place, cell in zip(filled.places, filled.contents, strict=True) if cell]
+    lengths = list(map(len, filled.contents))
+    if len(used) < 2 or len(filled.grid.xs) > MOST_COLUMNS + 1:
+        return False
+    if sum(length for length in lengths if length > _MOST_LINES) > sum(lengths) / 2:
+        return False
+    abreast = sum(count > 1 for count in Counter(place.row for place in used).values())
+    if abreast and filled.grid.walls.all() and filled.grid.floors.all() and len(filled.places) > 2:
+        return True  # a form may be empty but for its head
+    return abreast > 1 and len(used) >= len(filled.places) / 8
 
 
-def _shadings(contents: list[list[Piece]], areas: list[Area], canvas: Canvas) -> list[str | None]:
-    """The background of a cell's words. An empty cell has that of the filled cell whose pixels look most like its own."""
-    grounds = {
-        index: Counter(word.style.background for piece in cell for word in piece.line.words).most_common(1)[0][0]
-        for index, cell in enumerate(contents)
-        if cell
-    }
-    if set(grounds.values()) != {_WHITE}:
-        colors, filled = canvas.colors(areas), list(grounds)
-        known = colors[filled]
-        for index in set(range(len(areas))) - set(filled):
-            grounds[index] = grounds[filled[np.abs(known - colors[index]).sum(axis=1).argmin()]]
-    return [None if (ground := grounds.get(index)) == _WHITE else ground for index in range(len(areas))]
+def _shade_empty_cells(cells: list[Cell], filled: FilledGrid, canvas: Canvas) -> None:
+    """An empty cell gets the shading of the cell with words whose pixels look most like its own."""
+    colors = canvas.colors(filled.areas)
+    used = [index for index, content in enumerate(filled.contents) if content]
+    known = colors[used]
+    for cell, content, color in zip(cells, filled.contents, colors, strict=True):
+        if not content:
+            cell.shading = cells[used[np.abs(known - color).sum(axis=1).argmin()]].shading

@@ -5,11 +5,12 @@ from io import BytesIO
 from docx.opc.constants import CONTENT_TYPE, RELATIONSHIP_TYPE
 from docx.opc.packuri import PackURI
 from docx.opc.part import Part, XmlPart
+from docx.oxml.parser import OxmlElement
 from docx.package import Package
 from lxml import etree
 
 from inkstyle.document import Picture
-from inkstyle.formats.docx.markup import Element, w
+from inkstyle.formats.docx.markup import Element
 
 _RUNNING = {
     "header": (CONTENT_TYPE.WML_HEADER, RELATIONSHIP_TYPE.HEADER),
@@ -22,9 +23,8 @@ class WordPackage:
 
     def __init__(self) -> None:
         self._package = Package()
-        self._main = XmlPart(
-            PackURI("/word/document.xml"), CONTENT_TYPE.WML_DOCUMENT_MAIN, w("document"), self._package
-        )
+        root = OxmlElement("w:document")
+        self._main = XmlPart(PackURI("/word/document.xml"), CONTENT_TYPE.WML_DOCUMENT_MAIN, root, self._package)
         self._package.relate_to(self._main, RELATIONSHIP_TYPE.OFFICE_DOCUMENT)
         self._count = 0
 

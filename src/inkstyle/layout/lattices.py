@@ -1,87 +1,24 @@
 """Rules that meet or repeat, as grids that may be tables."""
 
-from bisect import bisect_left, bisect_right
+from bisect import bisect_left
 from collections.abc import Iterator
-from dataclasses import dataclass
 from itertools import pairwise
-from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from inkstyle.layout.geometry import Area
-from inkstyle.layout.rules import Rule, Rules
+from inkstyle.layout.grid import Grid, Lean, Rule, Rules
 
 _NEAR = 0.6
 """In ems. Rules this close meet, or are one double rule."""
-
-
-class Place(NamedTuple):
-    row: int
-    column: int
-    row_span: int
-    column_span: int
-
-
-@dataclass
-class Grid:
-    xs: list[float]
-    ys: list[float]
-    walls: NDArray[np.bool_]
-    """By row and by each of `xs`: whether the row is parted there."""
-    floors: NDArray[np.bool_]
-    """By each of `ys` and by column."""
-
-    @property
-    def area(self) -> Area:
-        return Area(self.xs[0], self.ys[0], self.xs[-1], self.ys[-1])
-
-    def row_at(self, y: float) -> int:
-        return bisect_right(self.ys, y, 1, len(self.ys) - 1) - 1
-
-    def column_at(self, x: float) -> int:
-        return bisect_right(self.xs, x, 1, len(self.xs) - 1) - 1
-
-    def part_row(self, y: float) -> None:
-        row = self.row_at(y)
-        self.ys.insert(row + 1, y)
-        self.walls = np.insert(self.walls, row, self.walls[row], axis=0)
-        self.floors = np.insert(self.floors, row + 1, True, axis=0)
-
-    def part_column(self, x: float) -> None:
-        column = self.column_at(x)
-        self.xs.insert(column + 1, x)
-        self.walls = np.insert(self.walls, column + 1, True, axis=1)
-        self.floors = np.insert(self.floors, column, self.floors[:, column], axis=1)
-
-    def rows(self, start: int, stop: int) -> "Grid":
-        return Grid(list(self.xs), self.ys[start : stop + 1], self.walls[start:stop], self.floors[start : stop + 1])
-
-    def cells(self) -> tuple[list[Place], NDArray[np.int_]]:
-        """The cells row by row, and which of them covers each row and column."""
-        owners = np.full((len(self.ys) - 1, len(self.xs) - 1), -1)
-        places: list[Place] = []
-        for row, column in np.ndindex(owners.shape):
-            if owners[row, column] >= 0:
-                continue
-            right, below = column + 1, row + 1
-            while right < owners.shape[1] and not self.walls[row, right] and owners[row, right] < 0:
-                right += 1
-            while below < len(owners) and not (
-                self.floors[below, column:right].any() or self.walls[below, column + 1 : right].any()
-            ):
-                below += 1
-            owners[row:below, column:right] = len(places)
-            places.append(Place(row, column, below - row, right - column))
-        return places, owners
 
 
 def crossed_grids(rules: Rules, em: float) -> Iterator[Grid]:
     """A grid for each set of rules that meet."""
     if not (rules.level and rules.upright):
         return
-    y, left, right, y_spread = np.array(rules.level).T[:, :, None]
-    x, top, bottom, x_spread = np.array(rules.upright).T[:, None, :]
+    y, left, right, y_spread, _ = np.array(rules.level).T[:, :, None]
+    x, top, bottom, x_spread, _ = np.array(rules.upright).T[:, None, :]
     across, down = _NEAR * em + x_spread, _NEAR * em + y_spread
     meet = (left - across < x) & (x < right + across) & (top - down < y) & (y < bottom + down)
     unused = meet.any(axis=1)
@@ -113,15 +50,18 @@ def stacked_grids(rules: list[Rule], em: float) -> Iterator[Grid]:
 
 
 def _grid(level: list[Rule], upright: list[Rule], em: float) -> Grid | None:
-    across, down = _lines(level, em), _lines(upright, em)
+    leans = Lean.of(level, em), Lean.of(upright, em)
+    across, down = _lines(leans[0].undone(level), em), _lines(leans[1].undone(upright), em)
+    if len(down) > 8 and np.median(np.diff([_position(line) for line in down])) < 1.3 * em:
+        return None  # squared paper
     across, down = _closed(across, down, em), _closed(down, across, em)
     while len(across) > 1 and len(down) > 1:
         xs, ys = [_position(line) for line in down], [_position(line) for line in across]
         walls, floors = _covered(down, ys).T, _covered(across, xs)
-        parts_columns, parts_rows = walls.any(axis=0), floors.any(axis=1)
+        parts_columns, parts_rows = walls.sum(axis=0) > 0, floors.sum(axis=1) > 0
         parts_columns[[0, -1]] = parts_rows[[0, -1]] = True
         if parts_columns.all() and parts_rows.all():
-            return Grid(xs, ys, walls, floors)
+            return Grid(xs, ys, walls, floors, leans)
         down = [line for line, parts in zip(down, parts_columns, strict=True) if parts]
         across = [line for line, parts in zip(across, parts_rows, strict=True) if parts]
     return None
