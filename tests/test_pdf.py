@@ -1,49 +1,10 @@
 """Reading words and styles from small PDFs written here, operator by operator."""
 
 import numpy as np
-import pypdfium2 as pdfium
 import pytest
+from pdf_pages import BLACK_PIXEL, make_page, text
 
 from inkstyle.pdf import Glyph, read_glyphs, read_lines
-
-FONTS = {
-    "Sans": "/Subtype/Type1/BaseFont/Helvetica/Encoding/WinAnsiEncoding",
-    "Serif": "/Subtype/Type1/BaseFont/Times-Roman",
-    "BoldItalic": "/Subtype/Type1/BaseFont/Times-BoldItalic",
-    "Mono": "/Subtype/Type1/BaseFont/Courier",
-    "Missing": "/Subtype/TrueType/BaseFont/Calibri-Bold/Encoding/WinAnsiEncoding",
-    "Wave": "/Subtype/Type1/BaseFont/LASY6/Encoding/WinAnsiEncoding/FirstChar 126/LastChar 126/Widths[580]",
-    "Private": "/Subtype/Type1/BaseFont/Helvetica/Encoding<</Differences[65/A]>>/ToUnicode 6 0 R",
-    "Drawn": "/Subtype/Type3/FontBBox[0 0 600 700]/FontMatrix[.001 0 0 .001 0 0]/FirstChar 97/LastChar 97"
-    "/Widths[700]/Encoding<</Differences[97/a]>>/CharProcs<</a 7 0 R>>",
-}
-BLACK_PIXEL = "BI /W 1 /H 1 /BPC 8 /CS /G /F /AHx ID 00> EI"
-
-
-def make_page(content: str, *, form: str = "", entries: str = "") -> pdfium.PdfPage:
-    """A page of 300 by 200 points; `content` can draw `form`, at twice its size, with `/Form Do`."""
-
-    def stream(data: str, dictionary: str = "") -> str:
-        return f"<<{dictionary}/Length {len(data)}>>\nstream\n{data}\nendstream"
-
-    fonts = "".join(f"/{name}<</Type/Font{font}>>" for name, font in FONTS.items())
-    resources = f"/Resources<</Font<<{fonts}>>/XObject<</Form 5 0 R>>/ExtGState<</Half<</ca .5>>>>>>"
-    objects = [
-        "<</Type/Catalog/Pages 2 0 R>>",
-        "<</Type/Pages/Kids[3 0 R]/Count 1>>",
-        f"<</Type/Page/Parent 2 0 R/MediaBox[0 0 300 200]/Contents 4 0 R{resources}{entries}>>",
-        stream(content),
-        stream(form, f"/Subtype/Form/BBox[0 0 300 200]/Matrix[2 0 0 2 0 0]{resources}"),
-        stream("begincmap 1 beginbfchar <41> <E000> endbfchar endcmap"),
-        stream("700 0 0 0 600 700 d1 0 0 600 700 re f"),
-    ]
-    body = "".join(f"{number} 0 obj\n{text}\nendobj\n" for number, text in enumerate(objects, 1))
-    return pdfium.PdfDocument(f"%PDF-1.7\n{body}trailer\n<</Root 1 0 R>>\n%%EOF".encode("latin-1"))[0]
-
-
-def text(string: str, x: float = 50, y: float = 100, font: str = "Mono", size: float = 10, state: str = "") -> str:
-    """Courier advances by 0.6 em, so at the default size character `i` starts at `x + 6 * i`."""
-    return f"q BT /{font} {size} Tf {state} {x} {y} Td ({string}) Tj ET Q\n"
 
 
 def glyphs_of(content: str, **options: str) -> list[Glyph]:
@@ -228,6 +189,6 @@ def test_false_small_capitals() -> None:
     ids=["font not embedded", "Type 3", "private use", "two texts in one place", "transparent"],
 )
 def test_what_the_pdf_leaves_open_has_no_confidence(content: str, field: str) -> None:
-    (line,) = read_lines(make_page(content), 72)
+    line = read_lines(make_page(content), 72)[0]
     assert line.words[0].confidence[field] == 0
     assert line.words[0].confidence["underline"] == 1

@@ -34,7 +34,7 @@ def mark_decorations(lines: list[TextLine], horizontal: list[Rule], vertical: li
         verdict = _judge(rule, kind, characters, depth, em, vertical)
         half = rule.thickness / 2
         rect = (rule.start, rule.position - half, rule.end, rule.position + half + 0.01)
-        if verdict is False or not backdrop.shows(rect, characters[0].background):
+        if verdict is False or not backdrop.shows(rect, characters[0]):
             continue
         for character in characters:
             if verdict:
@@ -55,10 +55,8 @@ def mark_decorations(lines: list[TextLine], horizontal: list[Rule], vertical: li
 def mark_waves(lines: list[TextLine], waves: list[Character]) -> None:
     """Underline the characters above TeX's wavy line, which is a row of glyphs and marks insertions in latexdiff."""
     for line in lines if waves else []:
-        characters = line.characters
-        em = max(character.em for character in characters)
-        below = [wave for wave in waves if 0 < wave.box[3] - line.baseline < 0.6 * em]
-        for character in characters:
+        below = [wave for wave in waves if 0 < wave.box[3] - line.baseline < 0.6 * line.em]
+        for character in line.characters:
             if any(abs(wave.middle - character.middle) < 0.75 * (wave.end - wave.start) for wave in below):
                 character.underlines = max(character.underlines, 1)
 
@@ -69,9 +67,8 @@ def _text_along(
     """For each rule that runs under or through text: those characters, the rule's depth and their em."""
     along: dict[tuple[int, _Kind], tuple[list[Character], float, float]] = {}
     positions = [rule.position for rule in rules]
-    for line in lines:
-        characters = line.characters
-        reach = max(character.em for character in characters)
+    for line in lines if rules else []:
+        characters, reach = line.characters, line.em
         for index in range(
             bisect_left(positions, line.baseline - reach), bisect_right(positions, line.baseline + reach)
         ):

@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import lru_cache
 
 from inkstyle.pdf.families import usual_spelling
 
@@ -20,6 +21,8 @@ class Face:
     math: bool = False
     wave: bool = False
     """The font is the one from which TeX takes its wavy underline."""
+    symbols: str | None = None
+    """`Symbol`, `TeX` or `Wingdings`, for the fonts whose codes have a known meaning."""
 
 
 ANONYMOUS = Face(unknown=frozenset({"font", "font_class", "bold", "italic", "small_caps"}))
@@ -61,22 +64,30 @@ _VENDOR_WORDS = {"mt", "ps", "psmt", "std", "pro", "lt", "bt", "itc", "w1g", "co
 _ROMAN_FAMILY = re.compile(r"^(?:Times[-_ ]?New|Nimbus)[-_ ]?Roman|^Bookman[-_ ]?Old[-_ ]?Style|^AdobeCorpID-Myriad")
 
 
+@lru_cache(1024)
 def parse_font_name(name: str) -> Face | None:
     """The face that a PostScript or Windows font name stands for; None for a name that a program made up."""
     name = _SUBSET_PREFIX.sub("", name).lstrip("*@")
     if name.upper() == "LASY6":
         return Face(unknown=ANONYMOUS.unknown, wave=True)
     if _PICTORIAL.search(name):
-        return Face(unknown=ANONYMOUS.unknown, pictorial=True)
+        return Face(unknown=ANONYMOUS.unknown, pictorial=True, symbols=_symbols_of(name))
     if _MATH_ITALIC.search(name) and not usual_spelling(name) and not name.lower().endswith("demi"):
-        return Face(italic=True, unknown=ANONYMOUS.unknown, math=True)
+        return Face(italic=True, unknown=ANONYMOUS.unknown, math=True, symbols=_symbols_of(name))
     if _SYMBOLS.search(name):
-        return Face(unknown=ANONYMOUS.unknown, math=True)
+        return Face(unknown=ANONYMOUS.unknown, math=True, symbols=_symbols_of(name))
     if face := _tex_face(name):
         return face
     if _MADE_UP_NAME.match(name) and not usual_spelling(name):
         return None
     return _named_face(name)
+
+
+def _symbols_of(name: str) -> str | None:
+    if re.match(r"CMB?SY|LMMathSymbols|n?[tp]xb?sy$", name):
+        return "TeX"
+    match = re.match(r"(Symbol|Wingdings)(?![- ]?\d)", name)
+    return match[1] if match else None
 
 
 def _tex_face(name: str) -> Face | None:

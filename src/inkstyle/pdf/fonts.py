@@ -5,11 +5,11 @@ import re
 import struct
 from collections.abc import Callable
 from dataclasses import replace
+from typing import Any
 
 import pypdfium2.raw as pdfium_c
 
 from inkstyle.pdf.font_names import ANONYMOUS, Face, parse_font_name
-from inkstyle.pdf.objects import Handle
 
 # Every viewer draws these faithfully without a font file; for any other it draws a stand-in.
 _STANDARD_FAMILIES = {"Arial", "Helvetica", "Times", "Times New Roman", "Courier", "Courier New"}
@@ -17,9 +17,9 @@ _ITALIC_FLAG = 1 << 6
 _POSTSCRIPT_NAME_ID = 6
 
 
-def read_face(font: Handle) -> Face:
+def read_face(handle: int) -> Face:
     """What can be known about a font. A Type 3 font has an unknown size, since its glyphs have no em."""
-    file_size = ctypes.c_size_t()
+    font, file_size = ctypes.cast(handle, pdfium_c.FPDF_FONT), ctypes.c_size_t()
     pdfium_c.FPDFFont_GetFontData(font, None, 0, file_size)
     embedded = pdfium_c.FPDFFont_GetIsEmbedded(font) == 1
     name = _string(pdfium_c.FPDFFont_GetBaseFontName, font)
@@ -43,7 +43,7 @@ def read_face(font: Handle) -> Face:
     return face
 
 
-def _string(getter: Callable[..., int], font: Handle) -> str:
+def _string(getter: Callable[..., int], font: Any) -> str:
     buffer = ctypes.create_string_buffer(getter(font, None, 0) or 1)
     getter(font, buffer, len(buffer))
     return buffer.value.decode("latin-1")

@@ -1,18 +1,23 @@
 """The objects drawn on a page, and the way from their coordinates to the viewer's."""
 
 import ctypes
+import math
 from collections.abc import Iterator
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from contextlib import contextmanager
+from itertools import repeat
+from typing import NamedTuple
 
+import numpy as np
 import pypdfium2 as pdfium
 import pypdfium2.raw as pdfium_c
+from numpy.typing import NDArray
+
+from inkstyle.pdf.calls import address, bind, each
 
 Rect = tuple[float, float, float, float]
 """`x0, y0, x1, y1` in points from the top left of the page as a viewer shows it."""
 
-Handle = Any
-"""A pointer into PDFium, whose bindings are untyped."""
+Floats = NDArray[np.float64]
 
 
 class Matrix(NamedTuple):
@@ -38,15 +43,35 @@ class Matrix(NamedTuple):
         return (x0, y0, x1, y1) if y0 < y1 else (x0, y1, x1, y0)
 
     def then(self, outer: "Matrix") -> "Matrix":
-        linear = outer._replace(e=0, f=0)
-        return Matrix(*linear.point(self.a, self.b), *linear.point(self.c, self.d), *outer.point(self.e, self.f))
+        a, b, c, d, _, _ = outer
+        axes = a * self.a + c * self.b, b * self.a + d * self.b, a * self.c + c * self.d, b * self.c + d * self.d
+        return Matrix(*axes, *outer.point(self.e, self.f))
 
 
-@dataclass(frozen=True, slots=True)
-class PageObject:
+def turning(degrees: float) -> Matrix:
+    """The clockwise turn about the top left corner."""
+    cos, sin = round(math.cos(math.radians(degrees)), 12), round(math.sin(math.radians(degrees)), 12)
+    return Matrix(cos, sin, -sin, cos, 0, 0)
+
+
+def turn_points(x: Floats, y: Floats, degrees: Floats) -> tuple[Floats, Floats]:
+    """`turning` for many points, each by its own angle."""
+    if not degrees.any():
+        return x, y
+    cos, sin = np.cos(np.radians(degrees)), np.sin(np.radians(degrees))
+    return cos * x - sin * y, sin * x + cos * y
+
+
+def turn_rects(rects: Floats, degrees: Floats) -> Floats:
+    """The upright rectangles around the turned ones. A rectangle may be given by any two opposite corners."""
+    x, y = turn_points(rects.T[[0, 2, 0, 2]], rects.T[[1, 1, 3, 3]], degrees)
+    return np.stack([x.min(0), y.min(0), x.max(0), y.max(0)], axis=1)
+
+
+class PageObject(NamedTuple):
     """A piece of text, a path or an image."""
 
-    handle: Handle
+    handle: int
     kind: int
     to_view: Matrix
     """From the page or form that holds the object."""
@@ -54,20 +79,15 @@ class PageObject:
     @property
     def bounds(self) -> Rect:
         sides = [ctypes.c_float() for _ in range(4)]
-        pdfium_c.FPDFPageObj_GetBounds(self.handle, *sides)
+        bind("FPDFPageObj_GetBounds")(self.handle, *map(ctypes.byref, sides))
         return self.to_view.rect(*(side.value for side in sides))
 
     @property
     def matrix(self) -> Matrix:
         """From the object's own coordinates to the viewer's."""
-        matrix = pdfium_c.FS_MATRIX()
-        pdfium_c.FPDFPageObj_GetMatrix(self.handle, matrix)
-        return Matrix(matrix.a, matrix.b, matrix.c, matrix.d, matrix.e, matrix.f).then(self.to_view)
-
-
-def address(handle: Handle) -> int:
-    """Identifies a PDFium object: every call wraps the same pointer anew."""
-    return ctypes.addressof(handle.contents) if handle else 0
+        numbers = (ctypes.c_float * 6)()
+        bind("FPDFPageObj_GetMatrix")(self.handle, numbers)
+        return Matrix(*numbers[:]).then(self.to_view)
 
 
 def view_matrix(page: pdfium.PdfPage) -> Matrix:
@@ -81,17 +101,31 @@ def view_matrix(page: pdfium.PdfPage) -> Matrix:
     }[page.get_rotation()]
 
 
-def page_objects(page: pdfium.PdfPage) -> list[PageObject]:
-    """Everything on the page in drawing order, with forms opened."""
-    count = pdfium_c.FPDFPage_CountObjects(page.raw)
-    return list(_flatten([pdfium_c.FPDFPage_GetObject(page.raw, i) for i in range(count)], view_matrix(page)))
+def page_objects(page: pdfium.PdfPage, first: int = 0) -> list[PageObject]:
+    """Everything on the page in drawing order, from its `first` object on, with forms opened."""
+    indices = range(pdfium_c.FPDFPage_CountObjects(page.raw))[first:]
+    return list(_flatten(each("FPDFPage_GetObject", indices, of=address(page.raw)), view_matrix(page)))
 
 
-def _flatten(handles: list[Handle], to_view: Matrix) -> Iterator[PageObject]:
-    for handle in handles:
-        drawn = PageObject(handle, pdfium_c.FPDFPageObj_GetType(handle), to_view)
+def text_handles(objects: list[PageObject]) -> list[int]:
+    return [drawn.handle for drawn in objects if drawn.kind == pdfium_c.FPDF_PAGEOBJ_TEXT]
+
+
+@contextmanager
+def left_out(handles: list[int]) -> Iterator[None]:
+    """Until the block ends, the page is rendered without these objects."""
+    set_active = bind("FPDFPageObj_SetIsActive")
+    try:
+        list(map(set_active, handles, repeat(False)))
+        yield
+    finally:
+        list(map(set_active, handles, repeat(True)))
+
+
+def _flatten(handles: list[int], to_view: Matrix) -> Iterator[PageObject]:
+    for drawn in map(PageObject, handles, each("FPDFPageObj_GetType", handles), repeat(to_view)):
         if drawn.kind == pdfium_c.FPDF_PAGEOBJ_FORM:
-            count = pdfium_c.FPDFFormObj_CountObjects(handle)
-            yield from _flatten([pdfium_c.FPDFFormObj_GetObject(handle, i) for i in range(count)], drawn.matrix)
+            indices = range(bind("FPDFFormObj_CountObjects")(drawn.handle))
+            yield from _flatten(each("FPDFFormObj_GetObject", indices, of=drawn.handle), drawn.matrix)
         else:
             yield drawn

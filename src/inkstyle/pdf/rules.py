@@ -1,4 +1,4 @@
-"""The straight rules on a page, whether drawn as strokes, thin shapes, thin images or annotations."""
+"""The straight rules on a page, whether drawn as strokes, thin shapes or thin images."""
 
 import ctypes
 import math
@@ -6,10 +6,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
-import pypdfium2 as pdfium
 import pypdfium2.raw as pdfium_c
 
-from inkstyle.pdf.objects import PageObject, Rect, view_matrix
+from inkstyle.pdf.calls import bind, each
+from inkstyle.pdf.objects import Matrix, PageObject, Rect
 
 # In points.
 _MAX_THICKNESS = 4.0
@@ -33,14 +33,19 @@ class Rule:
     pieces: int = 1
 
 
-def read_rules(page: pdfium.PdfPage, objects: list[PageObject]) -> tuple[list[Rule], list[Rule]]:
-    """The horizontal rules and the vertical ones, each sorted by position and with touching pieces joined."""
-    rects = list(_markup_rects(page))
+def drawn_rects(objects: list[PageObject]) -> list[Rect]:
+    """Where something is drawn that may be a rule."""
+    rects: list[Rect] = []
     for drawn in objects:
         if drawn.kind == pdfium_c.FPDF_PAGEOBJ_PATH:
             rects += _path_rects(drawn)
         elif drawn.kind == pdfium_c.FPDF_PAGEOBJ_IMAGE:
             rects.append(drawn.bounds)
+    return rects
+
+
+def find_rules(rects: list[Rect]) -> tuple[list[Rule], list[Rule]]:
+    """The horizontal rules and the vertical ones, each sorted by position and with touching pieces joined."""
     horizontal, vertical = [], []
     for x0, y0, x1, y1 in rects:
         width, height = x1 - x0, y1 - y0
@@ -53,11 +58,11 @@ def read_rules(page: pdfium.PdfPage, objects: list[PageObject]) -> tuple[list[Ru
 
 def _path_rects(path: PageObject) -> Iterator[Rect]:
     fill, stroke, line_width = ctypes.c_int(), ctypes.c_int(), ctypes.c_float()
-    pdfium_c.FPDFPath_GetDrawMode(path.handle, fill, stroke)
-    pdfium_c.FPDFPageObj_GetStrokeWidth(path.handle, line_width)
+    bind("FPDFPath_GetDrawMode")(path.handle, ctypes.byref(fill), ctypes.byref(stroke))
+    bind("FPDFPageObj_GetStrokeWidth")(path.handle, ctypes.byref(line_width))
     matrix = path.matrix
     half = line_width.value * math.sqrt(abs(matrix.a * matrix.d - matrix.b * matrix.c)) / 2 if stroke.value else 0.0
-    for points in _subpaths(path):
+    for points in _subpaths(path.handle, matrix):
         xs, ys, _ = zip(*points, strict=True)
         if fill.value and min(max(xs) - min(xs), max(ys) - min(ys)) <= _MAX_THICKNESS:
             yield min(xs) - half, min(ys) - half, max(xs) + half, max(ys) + half
@@ -71,41 +76,20 @@ def _path_rects(path: PageObject) -> Iterator[Rect]:
                     yield x0 - half, min(y0, y1), x0 + half, max(y0, y1)
 
 
-def _subpaths(path: PageObject) -> list[list[_Point]]:
-    count = pdfium_c.FPDFPath_CountSegments(path.handle)
+def _subpaths(path: int, matrix: Matrix) -> list[list[_Point]]:
+    count = bind("FPDFPath_CountSegments")(path)
     if count > _MAX_SEGMENTS:
         return []
-    matrix = path.matrix
     x, y = ctypes.c_float(), ctypes.c_float()
+    outputs, get_point = (ctypes.addressof(x), ctypes.addressof(y)), bind("FPDFPathSegment_GetPoint")
+    segments = each("FPDFPath_GetPathSegment", range(count), of=path)
     subpaths: list[list[_Point]] = []
-    for index in range(count):
-        segment = pdfium_c.FPDFPath_GetPathSegment(path.handle, index)
-        kind = pdfium_c.FPDFPathSegment_GetType(segment)
-        pdfium_c.FPDFPathSegment_GetPoint(segment, x, y)
+    for segment, kind in zip(segments, each("FPDFPathSegment_GetType", segments), strict=True):
+        get_point(segment, *outputs)
         if kind == pdfium_c.FPDF_SEGMENT_MOVETO or not subpaths:
             subpaths.append([])
         subpaths[-1].append((*matrix.point(x.value, y.value), kind == pdfium_c.FPDF_SEGMENT_LINETO))
     return subpaths
-
-
-def _markup_rects(page: pdfium.PdfPage) -> Iterator[Rect]:
-    """The rules of underline and strike-out annotations, a point thick as PDFium draws them."""
-    to_view = view_matrix(page)
-    quad = pdfium_c.FS_QUADPOINTSF()
-    for index in range(pdfium_c.FPDFPage_GetAnnotCount(page.raw)):
-        annotation = pdfium_c.FPDFPage_GetAnnot(page.raw, index)
-        try:
-            kind = pdfium_c.FPDFAnnot_GetSubtype(annotation)
-            if kind not in (pdfium_c.FPDF_ANNOT_UNDERLINE, pdfium_c.FPDF_ANNOT_STRIKEOUT):
-                continue
-            for part in range(pdfium_c.FPDFAnnot_CountAttachmentPoints(annotation)):
-                pdfium_c.FPDFAnnot_GetAttachmentPoints(annotation, part, quad)
-                xs, ys = (quad.x1, quad.x2, quad.x3, quad.x4), (quad.y1, quad.y2, quad.y3, quad.y4)
-                x0, y0, x1, y1 = to_view.rect(min(xs), min(ys), max(xs), max(ys))
-                y = y1 - 1 if kind == pdfium_c.FPDF_ANNOT_UNDERLINE else (y0 + y1) / 2
-                yield x0, y - 0.5, x1, y + 0.5
-        finally:
-            pdfium_c.FPDFPage_CloseAnnot(annotation)
 
 
 def _join(pieces: list[Rule]) -> list[Rule]:

@@ -1,6 +1,7 @@
 """Styles that a PDF shows only by size and position: superscripts, subscripts and false small capitals."""
 
 from itertools import pairwise
+from operator import attrgetter
 
 from inkstyle.pdf.characters import Character
 from inkstyle.pdf.lines import TextLine
@@ -17,6 +18,8 @@ _RAISED_BY_DESIGN = frozenset("⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻ⁿ₀₁₂₃�
 def mark_scripts(line: TextLine) -> None:
     """Mark small characters off the baseline, and give them the size of the text that they belong to."""
     characters = line.characters
+    if all(-0.01 < character.y - line.baseline < 0.01 for character in characters):
+        return
     on_baseline = [
         character for character in characters if abs(character.y - line.baseline) < _ON_BASELINE * character.em
     ]
@@ -30,12 +33,19 @@ def mark_scripts(line: TextLine) -> None:
                 character.script, character.size = "super" if rise > 0 else "sub", host.em
             elif abs(rise) > _MIN_RISE * host.em:
                 character.unknown |= {"script"}
+
+
+def doubt_raised_signs(characters: list[Character]) -> None:
+    """Some signs look like scripts without being set as such."""
+    for character in characters:
         if character.text in _RAISED_BY_DESIGN and character.script == "normal":
             character.unknown |= {"script"}
 
 
 def mark_small_caps(line: TextLine) -> None:
     """Mark capitals at about four fifths of the size of the capital that begins their word, as Word draws them."""
+    if min(map(attrgetter("em"), line.characters)) >= 0.87 * line.em:
+        return
     sizes = {
         (round(initial.em, 1), round(second.em, 1))
         for word in line.words
