@@ -65,8 +65,9 @@ def test_own_text_is_exact_and_needs_no_network():
     assert set(page.words[0].confidence.values()) == {1}
 
 
-def test_a_blank_page_is_empty():
-    assert read("").blocks == []
+@pytest.mark.parametrize("content", ["", text(" "), "1 g 0 0 300 200 re f", text("unseen", state="1 g")])
+def test_a_blank_page_is_empty(content):
+    assert read(content).blocks == []
 
 
 @pytest.mark.parametrize("shown", [0, 90, 180, 270])

@@ -17,6 +17,7 @@ from inkstyle.errors import InputError
 from inkstyle.fonts.families import known_name
 from inkstyle.layout import lay_out
 from inkstyle.pages.pdf import PDFIUM_LOCK, PdfRendering
+from inkstyle.pdf.lettering import Pixels
 from inkstyle.pdf.lines import TextLine
 from inkstyle.pdf.looks import Looks, guess_classes
 from inkstyle.pdf.text import read_text
@@ -46,8 +47,8 @@ def read_pdf_page(engine: Engine, pdf_page: pdfium.PdfPage, number: int, render:
     page.rotation = _rotation(text.lines)
     lines = mend_styles(engine, page, views, text.lines, lines)
     lines = mend_text(engine, page, views, text.lines, lines)
-    lines += read_figures(engine, page, views, lines)
-    return _lay_out_upright(page, lines, views)
+    pictured = read_figures(engine, page, views, lines)
+    return _lay_out_upright(page, lines + pictured, views.for_layout(lines))
 
 
 def _reported_name(family: str) -> str:
@@ -63,8 +64,8 @@ def _rotation(lines: list[TextLine]) -> Rotation:
     return cast(Rotation, 90 * lengths.most_common(1)[0][0])
 
 
-def _lay_out_upright(page: Page, lines: list[Line], views: Views) -> Page:
-    degrees, pixels = page.rotation, views.for_layout(lines)
+def _lay_out_upright(page: Page, lines: list[Line], pixels: Pixels | None) -> Page:
+    degrees = page.rotation
     if degrees and pixels is not None:
         pixels = np.ascontiguousarray(np.rot90(pixels, -degrees // 90))
     lines = [turn(line, degrees, page.width, page.height) for line in lines]

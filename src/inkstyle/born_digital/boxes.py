@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from inkstyle.document import Box, Line
+from inkstyle.document import Box, Line, Run, Word
 
 
 def shares(boxes: list[Box], covers: list[Box]) -> NDArray[np.float64]:
@@ -17,12 +17,16 @@ def window(box: Box) -> tuple[slice, slice]:
     return slice(box[1], box[3]), slice(box[0], box[2])
 
 
+def word_and_runs(word: Word) -> list[Word | Run]:
+    return [word, *(word.runs or [])]
+
+
 def moved(line: Line, x: int, y: int) -> Line:
     """A copy, further right by `x` and further down by `y`."""
     line = line.model_copy(deep=True)
     line.baseline = [(left + x, top + y) for left, top in line.baseline]
     for word in line.words:
-        for placed in (word, *(word.runs or [])):
+        for placed in word_and_runs(word):
             x0, y0, x1, y1 = placed.box
             placed.box = x0 + x, y0 + y, x1 + x, y1 + y
     return line

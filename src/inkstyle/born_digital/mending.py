@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from inkstyle.born_digital.boxes import moved, shares, window
+from inkstyle.born_digital.boxes import moved, shares, window, word_and_runs
 from inkstyle.born_digital.figures import read_piece
 from inkstyle.born_digital.views import Views
 from inkstyle.document import Box, Line, Page, Word, enclose
@@ -101,7 +101,7 @@ def _is_uniform(word: Word, field: str) -> bool:
 def _take(word: Word, source: Word, fields: list[str]) -> None:
     """Give `word` these fields of the style of `source`, and its confidence in them."""
     values = {field: getattr(source.style, field) for field in fields}
-    for styled in (word, *(word.runs or [])):
+    for styled in word_and_runs(word):
         styled.style = styled.style.model_copy(update=values)
     word.confidence |= {field: source.confidence[field] for field in fields if field in source.confidence}
     if word.runs and len({run.style for run in word.runs}) == 1:

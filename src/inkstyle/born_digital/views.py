@@ -14,6 +14,8 @@ from inkstyle.pdf.lettering import Pixels, find_figures
 from inkstyle.pdf.objects import left_out
 from inkstyle.pdf.text import PageText
 
+_PICTURE_DPI = 150
+
 
 class Views:
     """Make it while holding PDFium's lock, and use it without."""
@@ -23,7 +25,12 @@ class Views:
         self.scale = render.width / page.get_width(), render.height / page.get_height()
         """The result's pixels a point, across and down."""
         self.dpi = render.dpi or 72 * self.scale[0]
-        self.is_blank = not text.objects and not pdfium.raw.FPDFPage_GetAnnotCount(page)
+
+    @property
+    def is_blank(self) -> bool:
+        """Whether a page without text of its own has no picture, and shows nothing else either."""
+        has_image = any(drawn.kind == pdfium.raw.FPDF_PAGEOBJ_IMAGE for drawn in self._text.objects)
+        return not has_image and bool(self.bare.pixels.min() == self.bare.pixels.max())
 
     @cached_property
     def shown(self) -> PageImage:
@@ -49,10 +56,11 @@ class Views:
         boxes = np.reshape(find_figures(coarse), (-1, 4)) * size / np.tile(coarse.shape[1::-1], 2)
         return [(x0, y0, x1, y1) for x0, y0, x1, y1 in np.minimum(boxes, size).astype(int).tolist()]
 
-    def for_layout(self, lines: list[Line]) -> Pixels | None:
+    def for_layout(self, own: list[Line]) -> Pixels | None:
         """The cheapest pixels that show the rules, and that show any pictures well and with their labels."""
         if self.figures:
-            own = [line.box for line in lines]
-            return (self.shown if shares(own, self.figures).max(initial=0) > 0.5 else self.bare).pixels
+            if shares([line.box for line in own], self.figures).max(initial=0) <= 0.5:
+                return self.bare.pixels
+            return self._render.image(min(_PICTURE_DPI / self.dpi, 1)).pixels
         coarse = self._text.backdrop.pixels if self._text.backdrop else None
         return None if coarse is None or coarse.min() == coarse.max() else coarse

@@ -132,7 +132,7 @@ class Backdrop:
         """Whether white characters are an OCR layer, which shows only where it nicks the letters of a scan."""
         if not len(cores):
             return False
-        pale = cv2.inRange(self.pixels, np.full(3, _PALE), np.full(3, 255))
+        pale = np.asarray(cv2.inRange(self.pixels, np.full(3, _PALE), np.full(3, 255)), np.uint8)
         areas = (cores[:, 2:] - cores[:, :2]).prod(axis=1)
         sums = _sum_inside(pale, cores)
         return bool(np.mean(sums > 0.2 * 255 * areas) > 0.6 and np.mean(sums < 0.95 * 255 * areas) > 0.5)

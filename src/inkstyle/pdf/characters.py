@@ -116,7 +116,7 @@ def _measure(text_page: int, indices: list[int], pens: list[Pen], to_view: Matri
     angles = np.array([pen.angle for pen in pens])
 
     def viewed(points: Floats) -> Floats:
-        return (points.reshape(-1, 2) @ np.reshape(to_view[:4], (2, 2)) + to_view[4:]).reshape(len(indices), -1)
+        return np.column_stack(to_view.point(*points.reshape(-1, 2).T)).reshape(len(indices), -1)
 
     tight = viewed(table("FPDFText_GetCharBox", indices, np.float64, 4, of=text_page)[:, [0, 2, 1, 3]])
     loose = viewed(table("FPDFText_GetLooseCharBox", indices, np.float32, 4, of=text_page))

@@ -32,7 +32,7 @@ def find_figures(backdrop: Pixels) -> list[Box]:
     np.add.at(cells, (rows // _CELL, columns // _CELL), np.float32(1))
     busy = cv2.boxFilter(cells, -1, (2, 2), normalize=False, borderType=cv2.BORDER_CONSTANT) >= _FEWEST_CORNERS
     mask = cv2.dilate(busy.view(np.uint8), np.ones((3, 5), np.uint8), anchor=(2, 1))
-    mask |= cv2.dilate(mask, np.ones((2, 2), np.uint8), anchor=(0, 0))  # the cells that the filter reached back to
+    mask = cv2.dilate(mask, np.ones((2, 2), np.uint8), anchor=(0, 0))  # the cells that the filter reached back to
     while True:
         found = cv2.connectedComponentsWithStats(mask)[2][1:].tolist()
         if all(width * height == area for _, _, width, height, area in found):

@@ -4,26 +4,18 @@ from collections import Counter, defaultdict
 from dataclasses import dataclass
 from itertools import pairwise
 from operator import attrgetter
-from statistics import median
-from unicodedata import combining, normalize
 
+from inkstyle.pdf.accents import compose_accents
 from inkstyle.pdf.characters import Character
+from inkstyle.pdf.spacing import split_words
 
 # All in ems.
 _CELL_GAP = 2.0
 _GUTTER = 0.8  # parts the columns of a page, which are drawn one after the other
-_WORD_GAP = 0.13
 _SAME_BASELINE = 0.06
 _KERNING = 0.1
 
 _BAND_HEIGHT = 16.0
-_COMBINING_FORM = dict(
-    zip(
-        "`´ˆ^˜~¯ˉ˘˙¨˚˝ˇ¸˛",
-        "\u0300\u0301\u0302\u0302\u0303\u0303\u0304\u0304\u0306\u0307\u0308\u030a\u030b\u030c\u0327\u0328",
-        strict=True,
-    )
-)
 
 
 @dataclass(slots=True)
@@ -56,7 +48,7 @@ class _Stretch:
 
 def find_lines(characters: list[Character]) -> list[TextLine]:
     """The lines of characters that run in one direction, in the order in which the page draws them."""
-    stretches = _join(_stretches(_compose_accents(characters)))
+    stretches = _join(_stretches(compose_accents(characters)))
     stretches.sort(key=lambda stretch: min(map(attrgetter("order"), stretch.characters)))
     lines = []
     for stretch in stretches:
@@ -64,32 +56,8 @@ def find_lines(characters: list[Character]) -> list[TextLine]:
         if stretch.overlaps:
             row = _drop_repeats(row)
             _doubt_collisions(row)
-        lines.append(TextLine(_split_words(row), row, _baseline(row), max(map(attrgetter("em"), row))))
+        lines.append(TextLine(split_words(row), row, _baseline(row), max(map(attrgetter("em"), row))))
     return lines
-
-
-def _compose_accents(characters: list[Character]) -> list[Character]:
-    """Merge each accent that is drawn on its own into the letter that it stands on."""
-    merged = set()
-    marks = {text for text in set(map(attrgetter("text"), characters)) if text in _COMBINING_FORM or combining(text)}
-    if not marks:
-        return characters
-    for index, accent in enumerate(characters):
-        if accent.text not in marks:
-            continue
-        mark = _COMBINING_FORM.get(accent.text, accent.text)
-        for letter in characters[max(index - 2, 0) : index + 3]:
-            under_it = letter.box[0] - 0.1 * letter.em < accent.middle < letter.box[2] + 0.1 * letter.em
-            if letter is accent or not under_it or abs(letter.y - accent.y) > 0.5 * letter.em:
-                continue
-            composed = normalize("NFC", letter.text.replace("ı", "i") + mark)
-            if len(composed) == 1:
-                x0, y0, x1, y1 = zip(letter.box, accent.box, strict=True)
-                letter.text, letter.box = composed, (min(x0), min(y0), max(x1), max(y1))
-                letter.after_space |= accent.after_space and accent.order < letter.order
-                merged.add(accent)
-                break
-    return [character for character in characters if character not in merged]
 
 
 def _stretches(characters: list[Character]) -> list[_Stretch]:
@@ -196,40 +164,6 @@ def _doubt_collisions(row: list[Character]) -> None:
         if before.box[0] < after.middle < before.box[2] - 0.1 * before.em and abs(before.y - after.y) < 0.3 * before.em:
             before.unknown |= {"text"}
             after.unknown |= {"text"}
-
-
-def _split_words(row: list[Character]) -> list[list[Character]]:
-    gaps = []
-    reach = row[0].end
-    for before, after in pairwise(row):
-        gaps.append((after.start - reach) / (before.em if before.em > after.em else after.em))
-        if after.end > reach:
-            reach = after.end
-    tracking = _tracking(row, gaps)
-    least_space, least_gap = min(tracking, 0) + 0.02, max(tracking, 0) + _WORD_GAP
-    word = row[:1]
-    words = [word]
-    for after, gap in zip(row[1:], gaps, strict=True):
-        before = word[-1]
-        # PDFium counts the ink that hangs over, as that of an italic f does, into the advance.
-        if before.text == "f" and before.end - before.box[2] < 0.001:
-            gap += 0.1
-        if gap > (least_space if after.after_space else least_gap):
-            words.append(word := [])
-        word.append(after)
-    return words
-
-
-def _tracking(row: list[Character], gaps: list[float]) -> float:
-    """The usual gap between the letters of a word, which is wide in a letter-spaced heading."""
-    # Without space characters to tell them apart, wide tracking is more likely a row of single letters.
-    widest = 0.5 if any(character.after_space for character in row[1:]) else 0.22
-    inside = [
-        gap
-        for before, after, gap in zip(row, row[1:], gaps, strict=False)
-        if before.text.isalnum() and after.text.isalnum() and not after.after_space and gap < widest
-    ]
-    return median(inside) if len(inside) >= min(4, max(len(gaps), 3)) else 0.0
 
 
 def _baseline(row: list[Character]) -> float:

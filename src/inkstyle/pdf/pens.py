@@ -2,6 +2,7 @@
 
 import math
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 import pypdfium2.raw as pdfium_c
@@ -104,9 +105,7 @@ def mark_overprints(texts: list[PageObject], pens: dict[int, Pen]) -> dict[int, 
     originals = {}
     unlisted = [index for index, drawn in enumerate(texts) if drawn.handle not in pens]
     sides = table("FPDFPageObj_GetBounds", [texts[index].handle for index in unlisted], np.float32, 4)
-    for index, has_ink in zip(unlisted, (sides[:, 2:] > sides[:, :2]).all(axis=1), strict=True):
-        if not has_ink:
-            continue
+    for index in compress(unlisted, (sides[:, 2] > sides[:, 0]) & (sides[:, 3] > sides[:, 1])):
         repeat, bounds = texts[index].handle, texts[index].bounds
         for first in [drawn for drawn in texts[max(index - 30, 0) : index] if drawn.handle in pens][-6:]:
             pen = pens[first.handle]

@@ -37,7 +37,7 @@ def read_text(page: pdfium.PdfPage, number: int | None = None) -> PageText:
     text = PageText(page_objects(page))
     visible, text.backdrop = _visible_characters(page, text.objects)
     if number and annotations.may_have_text:
-        # Rendering comes first, since it makes the appearances that a file leaves to the viewer.
+        # Rendering comes first, since it makes the appearances of notes that a file leaves to the viewer.
         text.backdrop = text.backdrop or Backdrop(page, [])
         if annotations.has_undrawn_fields:
             draw_fields(page)
