@@ -85,6 +85,11 @@ def test_each_page_starts_a_page_and_columns_are_columns():
     assert values(source, "document", "//w:cols/@w:num | //w:br/@w:type") == ["column", "2"]
 
 
+def test_no_break_parts_full_columns_since_one_could_overflow():
+    source = arranged([each for lines in columns(2, 0, top=1200) for each in lines])
+    assert values(source, "document", "//w:cols/@w:num | //w:br/@w:type") == ["2"]
+
+
 def test_lists_are_numbered_by_word_exactly_as_on_the_page():
     markers = ["(h)", "(i)", "3.", "4.", "9.", "i.", "ii.", "•", "•", "2.7."]
     source = arranged([line(f"{marker} Item", LEFT, 300 + 50 * n) for n, marker in enumerate(markers)])

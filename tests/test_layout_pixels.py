@@ -61,6 +61,16 @@ def test_rules_that_fan_out_in_a_photograph_part_the_same_columns():
     assert (len(block.table.widths), len(block.table.heights), set(texts(block))) == (3, 25, {"Entry"})
 
 
+def test_rules_that_graze_the_text_still_part_rows():
+    pixels, lines = blank(), []
+    for y in range(400, 700, 29):
+        cv2.rectangle(pixels, (200, y), (700, y + 29), 0, 1)
+        cv2.rectangle(pixels, (700, y), (1200, y + 29), 0, 1)
+        lines += [line("Paying agency of the third party", 210, y + 22), line("Yes", 710, y + 22)]
+    (block,) = laid_out(lines, drawn(lines, pixels)).blocks
+    assert texts(block) == [each.text for each in lines]
+
+
 def test_level_rules_alone_make_a_table():
     rows = [["Method", "Score"], ["Ours", "0.91"], ["Theirs", "0.85"], ["Chance", "0.50"]]
     lines = [line(text, 320 + 500 * x, 440 + 50 * y) for y, row in enumerate(rows) for x, text in enumerate(row)]

@@ -76,7 +76,9 @@ class _Builder:
             group = self._lists.pop()[1]
         else:
             group = self.document.add_list_group(parent=self._lists[-1][2] if self._lists else None)
-        item = self.document.add_list_item("", bool(marker) and not is_bullet(marker), marker, parent=group)
+        item: docling.ListItem = self.document.add_list_item(
+            "", bool(marker) and not is_bullet(marker), marker, parent=group
+        )
         self._lists.append((level, group, item))
         return item
 
@@ -152,4 +154,4 @@ def _provenance(where: list[tuple[int, Box]], text: str) -> list[docling.Provena
 
 
 def _bounding_box(box: Box) -> docling.BoundingBox:
-    return docling.BoundingBox.from_tuple(box, docling.CoordOrigin.TOPLEFT)
+    return docling.BoundingBox(l=box[0], t=box[1], r=box[2], b=box[3], coord_origin=docling.CoordOrigin.TOPLEFT)

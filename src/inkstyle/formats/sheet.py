@@ -30,7 +30,7 @@ class Section:
     continues: bool = False
     """Whether it starts in the middle of a paragraph, which is set whole where it began."""
     flows: bool = False
-    """Whether a paragraph runs from one column into the next, so that no break may part them."""
+    """Whether no break may part the columns: a paragraph runs across, or they are full and one could overflow."""
 
 
 class Running(NamedTuple):
@@ -78,7 +78,9 @@ def set_page(flowing: FlowingPage) -> Sheet:
         frames = _column_frames(columns, frame)
         items, bottoms = zip(*(set_column(*each, cursor) for each in zip(columns, frames, strict=True)), strict=True)
         continued = [any(each.block.continues for each in column) for column in columns]
-        sections.append(Section(list(map(Column, frames, items)), continued[0], any(continued[1:])))
+        widths = [each.width for each in frames]
+        full = min(bottoms[:-1], default=0) > 0.85 * height and min(widths) > 0.9 * max(widths)
+        sections.append(Section(list(map(Column, frames, items)), continued[0], any(continued[1:]) or full))
         cursor = max(bottoms)
     spare = 0.7 * _SPARE if sections and sections[-1].flows else _SPARE  # each of its columns gains the room
     bottom = min(max(height - cursor - spare, 0), top, _INCH)

@@ -88,7 +88,7 @@ class Canvas:
         x0, y0, x1, y1 = np.array([word.box for word in words], float).reshape(-1, 4).T
         x, y = self.skew.level((x0 + x1) / 2, (y0 + y1) / 2)
         across, down = (x1 - x0) / 2, np.maximum(y1 - y0 - abs(self.skew.sin) * (x1 - x0), (y1 - y0) / 2) / 2
-        return np.array([x - across, y - down, x + across, y + down]).T * self.scale
+        return np.asarray(np.array([x - across, y - down, x + across, y + down]).T * self.scale, np.float64)
 
 
 def kernel(width: int, height: int) -> Plane:

@@ -66,12 +66,11 @@ class Changes:
         color = span.style.color
         if _LINK.fullmatch(span.text):
             return False
-        if self._in_color is None:
-            red, green, blue = bytes.fromhex(color[1:])
-            return color != BLACK and not is_heading and (span.style.double_underline or blue <= max(red, green))
-        if self._in_color:
-            return span.style.double_underline or color != BLACK
-        return span.style.double_underline or (color == BLACK and not is_heading)
+        if color == BLACK:
+            marked = self._in_color is not None and span.style.double_underline
+            return marked or (self._in_color is False and not is_heading)
+        red, green, blue = bytes.fromhex(color[1:])
+        return bool(self._in_color) or span.style.double_underline or (blue <= max(red, green) and not is_heading)
 
 
 def _doubled(span: Span) -> Change | None:

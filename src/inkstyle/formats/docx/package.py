@@ -1,11 +1,13 @@
 """The parts of a Word file, and the archive that holds them."""
 
 from io import BytesIO
+from typing import cast
 
 from docx.opc.constants import CONTENT_TYPE, RELATIONSHIP_TYPE
 from docx.opc.packuri import PackURI
 from docx.opc.part import Part, XmlPart
 from docx.oxml.parser import OxmlElement
+from docx.oxml.xmlchemy import BaseOxmlElement
 from docx.package import Package
 from lxml import etree
 
@@ -23,7 +25,7 @@ class WordPackage:
 
     def __init__(self) -> None:
         self._package = Package()
-        root = OxmlElement("w:document")
+        root = cast(BaseOxmlElement, OxmlElement("w:document"))
         self._main = XmlPart(PackURI("/word/document.xml"), CONTENT_TYPE.WML_DOCUMENT_MAIN, root, self._package)
         self._package.relate_to(self._main, RELATIONSHIP_TYPE.OFFICE_DOCUMENT)
         self._count = 0
