@@ -23,3 +23,7 @@ class OutputError(InkstyleError):
 
 class SetupError(InkstyleError):
     """A model, extra or program that the task needs is missing or unusable."""
+
+
+class PageWarning(UserWarning):
+    """A page could not be read, or not in full. Its `problems` say the same."""

@@ -1,87 +1,113 @@
 """The way from a source to a Document."""
 
-from collections.abc import Iterator
-from contextlib import closing
-from dataclasses import dataclass
+import warnings
+from collections.abc import Generator, Iterable
 from functools import cache
 from pathlib import Path
+from typing import TYPE_CHECKING, TypedDict, Unpack
 
-from inkstyle.document import Document, Line, Page
-from inkstyle.engine import Engine
-from inkstyle.errors import InputError
-from inkstyle.given import find_words, fit_words, load_words
-from inkstyle.layout import rank_headings
-from inkstyle.pages import PageImage, Source, naming, open_pages, open_source, path_of
-from inkstyle.pages.source import FilePath
+from inkstyle.batch.library import LibraryRunner
+from inkstyle.batch.tasks import Request, Words, WordsFile, unread_page
+from inkstyle.document import Document, Page
+from inkstyle.errors import InputError, PageWarning
+from inkstyle.layout import Survey
+from inkstyle.origin import Origin
+from inkstyle.pages import Source, name_of, naming, path_of
+from inkstyle.pages.selection import PageChoice, parse_pages
+from inkstyle.pages.source import FilePath, absolute, located
 from inkstyle.settings import Settings
-from inkstyle.threads import map_in_order, usable_cores
+
+if TYPE_CHECKING:
+    from inkstyle.given import Pair
 
 
-@dataclass(frozen=True)
-class PageTask:
-    """All that is needed to read one of an input's `page_count` pages."""
-
-    image: PageImage
-    given: list[Line] | None
-    page_count: int
+class ReadOptions(TypedDict, total=False):
+    words: FilePath | Iterable["Pair"] | None
+    """Another engine's result, a folder that holds one with the source's stem, or one page's (text, box) pairs."""
+    pages: PageChoice | None
+    dpi: float | None
+    """Replaces the resolution that an image states, and is the resolution at which a PDF is rendered."""
+    ocr: bool
+    """Read a PDF from its pixels even where it has text."""
+    password: str | None
 
 
 class Reader:
     """Keeps the models loaded between inputs. It is safe to share between threads.
 
-    `model` is the folder of an exported model to use in place of the one that Inkstyle ships.
+    `model` is the folder of an exported model, `ocr_model` a PaddleOCR recogniser, and `fonts` a folder of the only
+    fonts to name. `jobs` is how many cores to use; with 1, no process is started.
     """
 
-    def __init__(self, model: FilePath | None = None) -> None:
-        self._engine = Engine(Settings(None if model is None else Path(model), threads=usable_cores()))
+    def __init__(
+        self,
+        model: FilePath | None = None,
+        *,
+        ocr_model: FilePath | None = None,
+        fonts: FilePath | None = None,
+        jobs: int | None = None,
+    ) -> None:
+        self._settings = Settings(
+            *(None if path is None else Path(path).absolute() for path in (model, ocr_model, fonts))
+        )
+        self._runner = LibraryRunner(self._settings, jobs)
+        self.engine = self._runner.engine
+        """Reads pages that are already decoded, in this process."""
 
-    def read(self, source: Source, *, words: FilePath | None = None, dpi: float | None = None) -> Document:
-        """Read a path, the bytes of a file, a PIL image or an array.
+    def read(self, source: Source, **options: Unpack[ReadOptions]) -> Document:
+        """Read a path, the bytes of a file, a PIL image or an array."""
+        words = _load_words(source, options)
+        pages = list(self._pages(source, words, options))
+        survey = Survey()
+        for page in pages:
+            survey.add(page)
+        document = Document(source=path_of(source), pages=[survey.apply(page) for page in pages])
+        data, path = (words.data, Path(words.name).absolute()) if isinstance(words, WordsFile) else (None, None)
+        document._origin = Origin(absolute(source), options.get("dpi"), options.get("password"), data, path)
+        return document
 
-        `words` is an hOCR file to take the text and boxes from, or a folder that holds one with the source's stem.
-        `dpi` replaces the resolution that an image states, and is the resolution at which a PDF is rendered.
-        """
-        return assemble(source, list(self.pages(source, words=words, dpi=dpi)))
-
-    def pages(self, source: Source, *, words: FilePath | None = None, dpi: float | None = None) -> Iterator[Page]:
+    def pages(self, source: Source, **options: Unpack[ReadOptions]) -> Generator[Page, None, None]:
         """Like `read`, but yields the pages in order as they are done, with only a few in memory at a time."""
-        return map_in_order(self.run, page_tasks(source, words=words, dpi=dpi))
+        return self._pages(source, _load_words(source, options), options)
 
-    def run(self, task: PageTask) -> Page:
-        """Read one page on the calling thread."""
-        return self._engine.read_page(task.image, task.given)
+    def close(self) -> None:
+        """End the worker processes now. They also end after a minute without work, and start again when needed."""
+        self._runner.close()
 
-
-def read(source: Source, *, words: FilePath | None = None, dpi: float | None = None) -> Document:
-    """`Reader.read` with the shipped model, which is loaded once."""
-    return _default_reader().read(source, words=words, dpi=dpi)
-
-
-def assemble(source: Source, pages: list[Page]) -> Document:
-    """The document of all of a source's pages, with heading levels that hold across them."""
-    rank_headings(block for page in pages for block in page.blocks)
-    return Document(source=path_of(source), pages=pages)
-
-
-def page_tasks(source: Source, *, words: FilePath | None = None, dpi: float | None = None) -> Iterator[PageTask]:
-    """Decode the pages of `source` one by one, each with its given words."""
-    with naming(source), closing(open_source(source)) as opened:
-        page_count = opened.count
-    given = None if words is None else _given_pages(source, words, page_count)
-    with closing(open_pages(source, dpi)) as images:
-        for image in images:
-            with naming(source, image.number if page_count > 1 else None):
-                lines = None if given is None else fit_words(given[image.number - 1], image)
-            yield PageTask(image, lines, page_count)
+    def _pages(self, source: Source, words: Words, options: ReadOptions) -> Generator[Page, None, None]:
+        chosen = parse_pages(options.get("pages"))
+        request = Request(
+            self._settings, chosen, options.get("dpi"), options.get("ocr", False), options.get("password")
+        )
+        with naming(source):
+            tasks = self._runner.plan(absolute(source), request, words)
+        failures = 0
+        for task, page in zip(tasks, self._runner.read(tasks), strict=True):
+            if isinstance(page, InputError):
+                if (failures := failures + 1) == len(tasks):
+                    raise InputError(located(name_of(source), task.label, page)) from page.__cause__
+                page = unread_page(task.number, page)
+            for problem in page.problems:
+                warnings.warn(located(name_of(source), task.label, problem), PageWarning, stacklevel=3)
+            yield page
 
 
-def _given_pages(source: Source, words: FilePath, page_count: int) -> list[Page]:
-    path = words if (name := path_of(source)) is None else find_words(words, name)
+def read(source: Source, **options: Unpack[ReadOptions]) -> Document:
+    """`Reader.read` with the shipped models, which are loaded once."""
+    return _default_reader().read(source, **options)
+
+
+def _load_words(source: Source, options: ReadOptions) -> Words:
+    if unknown := options.keys() - ReadOptions.__optional_keys__:
+        raise TypeError(f"unknown options: {', '.join(sorted(unknown))}")
+    if (words := options.get("words")) is None:
+        return None
+    from inkstyle.given import find_words, pairs_to_page
+
     with naming(source):
-        pages = load_words(path)
-        if len(pages) != page_count:
-            raise InputError(f"its page count is {page_count}, but that of {path} is {len(pages)}")
-    return pages
+        if isinstance(words, str) or not isinstance(words, Iterable):
+            return WordsFile.read(words if (name := path_of(source)) is None else find_words(words, name))
+        return pairs_to_page(words)
 
 
 @cache

@@ -1,10 +1,13 @@
-"""Running a stream of work on all cores, in order. Threads will do, since ONNX Runtime and OpenCV release the GIL."""
+"""How many cores there are, and running a stream of work on threads, in order."""
 
+import math
 import os
 import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from pathlib import Path
 from typing import TypeVar
 
 Item = TypeVar("Item")
@@ -14,9 +17,26 @@ MAX_WORKERS = 16  # each holds pages in memory, and the Python between the nativ
 
 
 def usable_cores() -> int:
+    """A container may be shown every core of its host, and allowed the time of a few."""
     if sys.platform == "linux":
-        return len(os.sched_getaffinity(0))
+        return min([len(os.sched_getaffinity(0)), *cpu_quotas(Path("/proc/self/cgroup"), Path("/sys/fs/cgroup"))])
     return os.cpu_count() or 1
+
+
+def cpu_quotas(membership: Path, mount: Path) -> Iterator[int]:
+    """In cores, for the process's control groups and those above them. Version 2 names no controllers."""
+    for line in membership.read_text().splitlines() if membership.exists() else []:
+        _, controllers, name = line.split(":", 2)
+        if controllers and "cpu" not in controllers.split(","):
+            continue
+        files = ("cpu.cfs_quota_us", "cpu.cfs_period_us") if controllers else ("cpu.max",)
+        group = Path(name.lstrip("/"))
+        for folder in (group, *group.parents):
+            with suppress(OSError, ValueError):  # no such file, or "max"
+                text = " ".join((mount / controllers / folder / file).read_text() for file in files)
+                quota, period = map(int, text.split())
+                if quota > 0:
+                    yield math.ceil(quota / period)
 
 
 def map_in_order(

@@ -11,7 +11,8 @@ from inkstyle.cli import evaluate, read, train
 from inkstyle.cli.messages import report
 from inkstyle.errors import InkstyleError
 
-app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+# Plain help, as rich would double the time that it takes.
+app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.command()(read.read)
 app.command()(evaluate.evaluate)
 app.add_typer(train.app, name="train")

@@ -1,48 +1,58 @@
 """Where each result goes. It is settled before any reading, so that a wrong call fails at once."""
 
 import os
+import re
 import sys
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from contextlib import suppress
 from itertools import chain, count
 from pathlib import Path
+from unicodedata import normalize
 
 from inkstyle.errors import OutputError, UsageError
-from inkstyle.formats import FORMATS, format_for
+from inkstyle.files import Protected, chunks_of
+from inkstyle.formats import FORMATS, check_options, format_for
+from inkstyle.formats.writing import Options
 
 DEFAULT_FORMAT = "markdown"
 JOINABLE_FORMATS = ("markdown", "text", "json")
 
 
-@dataclass(frozen=True)
-class Destinations:
-    """One path for each input, where None is stdout."""
-
-    format: str
-    paths: Sequence[Path | None]
+def is_folder(output: str | None) -> bool:
+    return output not in (None, "-") and (str(output).endswith(("/", os.sep)) or Path(str(output)).is_dir())
 
 
-def choose_destinations(inputs: list[Path], output: str | None, format: str | None, keep: list[Path]) -> Destinations:
-    """Interpret `-o` and `--format`, and make the folder if one is asked for. No file of `keep` may be replaced."""
+def choose_format(output: str | None, format: str | None, words: Path | None, options: Options) -> str:
+    if output is None or output == "-" or is_folder(output):
+        name = format_for("", format or DEFAULT_FORMAT)
+    else:
+        head = None
+        with suppress(OSError):
+            head = next(chunks_of(words), None) if words else None
+        name = format_for(output, format, head)
+    check_options(name, options)
+    return name
+
+
+def choose_paths(names: list[Path], output: str | None, format: str, protected: Protected) -> Sequence[Path | None]:
+    """A path for each of the inputs' `names`, where None is stdout. It makes the folders that are asked for."""
     if output is None or output == "-":
-        format = format_for("", format or DEFAULT_FORMAT)
-        _check_stdout(format, len(inputs))
-        return Destinations(format, [None] * len(inputs))
+        _check_stdout(format, len(names))
+        return [None] * len(names)
     target = Path(output)
-    if output.endswith(("/", os.sep)) or target.is_dir():
-        format = format_for(target, format or DEFAULT_FORMAT)
-        paths = [target / (stem + FORMATS[format].suffix) for stem in _distinct_stems(inputs)]
-        _refuse_to_replace(keep, paths)
-        _make_folder(target)
-        return Destinations(format, paths)
-    if len(inputs) > 1:
-        raise UsageError(f"{len(inputs)} inputs cannot all be written to {output}; name a folder, as in -o results/")
-    _refuse_to_replace(keep, [target])
-    format = format_for(target, format)
+    if is_folder(output):
+        paths = [target / (stem + FORMATS[format].suffix) for stem in _distinct_stems(names, FORMATS[format].one_page)]
+        protected.check(paths)
+        for folder in dict.fromkeys(path.parent for path in paths):
+            _make_folder(folder)
+        return paths
+    if len(names) > 1:
+        raise UsageError(f"{len(names)} inputs cannot all be written to {output}; name a folder, as in -o results/")
+    protected.check([target])
     if not target.parent.is_dir():
         raise OutputError(f"{output}: cannot be written: there is no folder {target.parent}")
-    return Destinations(format, [target])
+    return [target] * len(names)
 
 
 def _check_stdout(format: str, input_count: int) -> None:
@@ -52,35 +62,27 @@ def _check_stdout(format: str, input_count: int) -> None:
         raise UsageError(f"several {format} documents cannot share stdout; name a folder, as in -o results/")
 
 
-def _distinct_stems(inputs: list[Path]) -> list[str]:
-    """Inputs that share a stem keep their suffix, and are numbered if that is not enough. Some disks ignore case."""
-    uses = Counter(path.stem.casefold() for path in inputs)
+def _distinct_stems(names: list[Path], numbered_pages: bool) -> list[str]:
+    """Inputs that share a stem keep their suffix, and are numbered if that is not enough.
+
+    With `numbered_pages`, so does `a.tif` beside `a-0001.tif`, as its first page would take the other's name.
+    """
+    stems = [str(name.parent / name.stem) for name in names]
+    uses = Counter(map(_on_disk, stems))
+    if numbered_pages:
+        uses.update(numbered[1] for stem in list(uses) if (numbered := re.fullmatch(r"(.*)-\d{4,}", stem)))
     taken = set(uses)
-    stems = []
-    for path in inputs:
-        stem = path.stem
-        if uses[stem.casefold()] > 1:
-            candidates = chain([path.name], (f"{path.name}-{number}" for number in count(2)))
-            stem = next(candidate for candidate in candidates if candidate.casefold() not in taken)
-            taken.add(stem.casefold())
-        stems.append(stem)
+    for index, name in enumerate(names):
+        if uses[_on_disk(stems[index])] > 1:
+            candidates = chain([str(name)], (f"{name}-{number}" for number in count(2)))
+            stems[index] = next(candidate for candidate in candidates if _on_disk(candidate) not in taken)
+            taken.add(_on_disk(stems[index]))
     return stems
 
 
-def _refuse_to_replace(keep: Iterable[Path], paths: Iterable[Path]) -> None:
-    kept = set(map(_identity, keep)) - {None}
-    for path in paths:
-        if _identity(path) in kept:
-            raise UsageError(f"{path} is an input, and the result would replace it; choose another output")
-
-
-def _identity(path: Path) -> tuple[int, int] | None:
-    """The same for every link to a file, and every spelling of its name."""
-    try:
-        status = path.stat()
-    except OSError:
-        return None
-    return status.st_dev, status.st_ino
+def _on_disk(name: str) -> str:
+    """Some disks ignore case, and how an accent is encoded."""
+    return normalize("NFC", name).casefold()
 
 
 def _make_folder(folder: Path) -> None:

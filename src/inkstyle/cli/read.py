@@ -1,91 +1,140 @@
 """`inkstyle read`."""
 
+import signal
 import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
 from inkstyle.cli.messages import paused, progress_bar, report
-from inkstyle.errors import InkstyleError, OutputError, UsageError
+from inkstyle.errors import UsageError
+from inkstyle.settings import Settings
 
 if TYPE_CHECKING:
-    from inkstyle.document import Document, Struck
+    from inkstyle.batch.run import Batch
 
 
 def read(
-    inputs: Annotated[
-        list[Path],
-        # An unreadable file is that input's failure, not a wrong call.
-        typer.Argument(metavar="INPUT", readable=False, help="Images and PDFs."),
-    ],
+    inputs: Annotated[list[str], typer.Argument(metavar="INPUT...", help="Images, PDFs, folders, or - for stdin.")],
     output: Annotated[
-        str | None,
-        typer.Option("--output", "-o", metavar="FILE|DIR/", help="Where to write, if not to stdout."),
+        str | None, typer.Option("--output", "-o", metavar="FILE|DIR/", help="Where to write, if not to stdout.")
     ] = None,
     format: Annotated[
         str | None,
-        typer.Option(help="json, markdown, text, html or docx. By default the output's suffix, or markdown."),
+        typer.Option(
+            metavar="F",
+            help="json, markdown, text, html, docx, hocr, alto, page, csv or png. "
+            "By default the output's suffix, or markdown.",
+        ),
     ] = None,
     words: Annotated[
         Path | None,
-        typer.Option(metavar="FILE|DIR", help="Take the words from hOCR. A folder is matched to the inputs by stem."),
+        typer.Option(metavar="FILE|DIR", help="Another engine's OCR result. A folder is matched to inputs by stem."),
     ] = None,
     struck: Annotated[
         Literal["mark", "drop", "keep"],
         typer.Option(help="Mark struck text as struck, drop it, or keep it as plain text."),
     ] = "mark",
+    track_changes: Annotated[
+        bool, typer.Option("--track-changes", help="Write a redline as Word's deletions and insertions (DOCX).")
+    ] = False,
+    pages: Annotated[str | None, typer.Option(metavar="1-3,7,10-", help="Read only these pages.")] = None,
+    password: Annotated[
+        str | None, typer.Option(metavar="TEXT", envvar="INKSTYLE_PASSWORD", help="Opens encrypted PDFs.")
+    ] = None,
+    ocr: Annotated[bool, typer.Option("--ocr", help="Read PDFs from their pixels even where they have text.")] = False,
     dpi: Annotated[
         float | None,
         typer.Option(metavar="N", help="The true resolution of images, and the one at which to render PDFs."),
     ] = None,
-    model: Annotated[
-        Path | None,
-        typer.Option(metavar="DIR", help="An exported model to use in place of the shipped one."),
+    model: Annotated[Path | None, typer.Option(metavar="DIR", help="An exported model to use.")] = None,
+    ocr_model: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A PaddleOCR recogniser (ONNX), for other scripts.")
+    ] = None,
+    fonts: Annotated[Path | None, typer.Option(metavar="DIR", help="Name only the fonts in this folder.")] = None,
+    resume: Annotated[bool, typer.Option("--resume", help="Keep what an earlier run of this call finished.")] = False,
+    jobs: Annotated[
+        int | None, typer.Option("--jobs", "-j", metavar="N", min=1, help="Processes. Default: one a usable core.")
+    ] = None,
+    timeout: Annotated[float, typer.Option(metavar="SECONDS", min=1, help="Give up on a page after this long.")] = 300,
+    cluster: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Read the pages on this dask scheduler's workers.")
     ] = None,
 ) -> None:
-    """Read the words of scans, and the style of each word."""
-    from inkstyle.batch import read_many
-    from inkstyle.cli.destinations import choose_destinations
-    from inkstyle.given import find_words
-    from inkstyle.pages.resolution import check_dpi
-    from inkstyle.reader import Reader
+    """Read the words of scans and PDFs, and the style of each word."""
+    from inkstyle.batch.workers import Workers
+    from inkstyle.threads import usable_cores
 
-    check_dpi(dpi)
-    if words and len(inputs) > 1 and not words.is_dir():
-        raise UsageError(f"with several inputs, --words must be a folder, and {words} is not one")
-    word_files = [find_words(words, source) for source in inputs] if words else []
-    destinations = choose_destinations(inputs, output, format, keep=inputs + word_files)
+    if resume and output in (None, "-"):
+        raise UsageError("--resume continues output files; add -o")
+    with ExitStack() as stack:
+        stack.enter_context(_unwinding_on_termination())
+        scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="inkstyle-")))
+        workers = stack.enter_context(closing(Workers(jobs or usable_cores())))
+        workers.start(len(inputs))  # first, so that they import while we do
 
-    exit_code = 0
+        from inkstyle.batch.run import Batch
+        from inkstyle.batch.steps import Item
+        from inkstyle.batch.tasks import Request
+        from inkstyle.cli.destinations import choose_format, choose_paths
+        from inkstyle.cli.inputs import find_inputs, match_words
+        from inkstyle.files import Protected
+        from inkstyle.formats.writing import Options
+        from inkstyle.pages.selection import parse_pages
+
+        request = Request(Settings(model, ocr_model, fonts), parse_pages(pages), dpi, ocr, password)
+        options = Options(struck, track_changes)
+        found, problems = find_inputs(inputs, output, scratch)
+        word_files = match_words(found, words)
+        format = choose_format(output, format, next(iter(word_files), None), options)
+        protected = Protected([*(each.path for each in found), *word_files])
+        targets = choose_paths([each.relative for each in found], output, format, protected)
+        items = [Item(each.name, each.path, *rest) for each, *rest in zip(found, word_files, targets, strict=True)]
+        batch = Batch(items, request, format, options, workers, protected, scratch, resume, timeout)
+        for problem in problems:
+            report(problem)
+        if cluster:
+            from inkstyle.batch.cluster import Cluster
+
+            batch.cluster = connected = stack.enter_context(closing(Cluster(cluster)))
+            if not connected.threads:
+                report(f"waiting for workers at {cluster}")
+        in_full = _present(batch)
+    raise typer.Exit(0 if in_full and not problems else 1)
+
+
+def _present(batch: "Batch") -> bool:
+    """Run the batch, and tell whether every input was read in full and written."""
+    from inkstyle.files import chunks_of, writing
+
+    in_full = True
     with progress_bar() as progress:
-        bar = progress.add_task("Reading", total=len(inputs))
-        results = read_many(
-            Reader(model), inputs, words=words, dpi=dpi, on_progress=lambda done: progress.update(bar, completed=done)
-        )
-        for result, path in zip(results, destinations.paths, strict=True):
-            with paused(progress):
-                try:
-                    if isinstance(result, InkstyleError):
-                        raise result
-                    _write(result, path, destinations.format, struck, separate=len(inputs) > 1)
-                except InkstyleError as error:
-                    report(error)
-                    exit_code = max(exit_code, error.exit_code)
-    raise typer.Exit(exit_code)
+        bar = progress.add_task("Reading", total=len(batch.items))
+        batch.on_progress = lambda share: progress.advance(bar, share)
+        with closing(batch.run()) as jobs:
+            for job in jobs:
+                if not (job.problems or job.stdout):
+                    continue
+                in_full = in_full and not job.problems
+                with paused(progress), writing("stdout"):
+                    if job.stdout:
+                        sys.stdout.buffer.writelines(chunks_of(job.stdout))
+                        sys.stdout.buffer.write(b"\n" if len(batch.items) > 1 else b"")
+                        sys.stdout.buffer.flush()
+                    for problem in job.problems:
+                        report(problem)
+    return in_full
 
 
-def _write(document: "Document", path: Path | None, format: str, struck: "Struck", separate: bool) -> None:
-    from inkstyle import formats
-
-    if path is not None:
-        formats.save(document, path, format, struck)
-        return
-    data = formats.render(document, format, struck)
+@contextmanager
+def _unwinding_on_termination() -> Iterator[None]:
+    """So that `kill` leaves no temporary copy of a document behind."""
+    before = signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
     try:
-        sys.stdout.buffer.write(data + b"\n" if separate else data)
-        sys.stdout.buffer.flush()
-    except BrokenPipeError:
-        raise  # as under `| head`; typer exits quietly
-    except OSError as error:
-        raise OutputError(f"stdout: cannot be written: {error.strerror}") from error
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, before)

@@ -6,7 +6,7 @@ from pathlib import Path
 from inkstyle.errors import InputError
 from inkstyle.evaluation.scores import Mistake, Scores
 from inkstyle.evaluation.specimens import Specimen, specimens
-from inkstyle.reader import PageTask, Reader
+from inkstyle.reader import Reader
 from inkstyle.threads import map_in_order
 
 
@@ -16,7 +16,7 @@ def evaluate(
     """Add each page to `scores`, and yield it with its mistakes. Without `ocr`, the true words and boxes are given."""
     found_text = False
     for specimen, page in map_in_order(
-        lambda one: (one, reader.run(PageTask(one.image, None if ocr else one.unstyled, 1))), specimens(path, kind)
+        lambda one: (one, reader.engine.read_page(one.image, None if ocr else one.unstyled)), specimens(path, kind)
     ):
         found_text = True
         yield specimen, scores.add([word for line in specimen.truth for word in line.words], page.words)

@@ -44,14 +44,22 @@ class ImagePages:
         self._stream.close()
 
 
-def is_heif(head: bytes) -> bool:
+def is_image(file: File) -> bool:
+    """Whether it starts like one."""
+    with open_binary(file) as stream:
+        head = stream.read(16)
+    Image.init()
+    return _is_heif(head) or any(accepts and accepts(head) for _, accepts in map(Image.OPEN.__getitem__, FORMATS))
+
+
+def _is_heif(head: bytes) -> bool:
     return head[4:8] == b"ftyp" and head[8:12] in HEIF_BRANDS
 
 
 def _identify(stream: BinaryIO) -> Image.Image:
     head = stream.read(12)
     stream.seek(0)
-    if is_heif(head):
+    if _is_heif(head):
         return _open_heif(stream)
     try:
         return Image.open(stream, formats=FORMATS)

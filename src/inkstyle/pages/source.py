@@ -29,14 +29,22 @@ def name_of(source: Source) -> str:
     return path_of(source) or f"<{type(source).__name__}>"
 
 
+def absolute(source: Source) -> Source:
+    """The same source, whatever the current folder becomes."""
+    return Path(source).absolute() if isinstance(source, str | os.PathLike) else source
+
+
+def located(name: str, page: int | None, message: object) -> str:
+    return f"{name}: {message}" if page is None else f"{name}: page {page}: {message}"
+
+
 @contextmanager
 def naming(source: Source, page: int | None = None) -> Iterator[None]:
     """Put the name of `source`, and the page if one is given, in front of any InputError raised inside."""
     try:
         yield
     except InputError as error:
-        where = name_of(source) if page is None else f"{name_of(source)}: page {page}"
-        raise InputError(f"{where}: {error}") from error.__cause__
+        raise InputError(located(name_of(source), page, error)) from error.__cause__
 
 
 def open_binary(file: File, max_bytes: int = MAX_BYTES) -> BinaryIO:
