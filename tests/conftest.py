@@ -6,10 +6,13 @@ from functools import cache
 from pathlib import Path
 
 import pytest
+from fakes import COMMAND, FakeEngine, Log
 from PIL import Image
 
-from inkstyle.document import Block, Line, Page, Style, Word
-from inkstyle.pages import PageImage
+import inkstyle
+from inkstyle.batch.stream import InProcess
+from inkstyle.batch.tasks import PageReader
+from inkstyle.cli import main
 
 os.environ["ORT_DISABLE_TELEMETRY"] = "1"  # before any test module loads onnxruntime
 
@@ -24,37 +27,46 @@ def shared() -> Path:
     return SHARED
 
 
-class FakeEngine:
-    """Keeps given words. Otherwise it finds two: the page's width, and a struck "repealed"."""
-
-    def __init__(self) -> None:
-        self.models: list[Path | None] = []
-        self.on_page: Callable[[PageImage], object] = lambda image: None
-
-    def load(self, model: Path | None = None) -> "FakeEngine":
-        self.models.append(model)
-        return self
-
-    def read_page(self, image: PageImage, given: list[Line] | None) -> Page:
-        self.on_page(image)
-        words = [
-            Word(text=f"width{image.width}", box=(0, 0, 9, 9)),
-            Word(text="repealed", box=(10, 0, 19, 9), style=Style(strike=True)),
-        ]
-        lines = [Line(words=words)] if given is None else given
-        blocks = [Block(lines=lines)] if lines else []
-        return Page(number=image.number, width=image.width, height=image.height, dpi=image.dpi or 100, blocks=blocks)
+@pytest.fixture(autouse=True)
+def private_cache(tmp_path_factory: pytest.TempPathFactory, monkeypatch: pytest.MonkeyPatch) -> None:
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.getbasetemp() / "cache"))
 
 
 @pytest.fixture
 def fake_engine(monkeypatch: pytest.MonkeyPatch) -> FakeEngine:
-    """Stands in for the engine of every Reader, the default one included."""
-    from inkstyle import reader
-
+    """Stands in for the engine of every Reader, the default one included. Workers get one of their own."""
     engine = FakeEngine()
-    monkeypatch.setattr(reader, "Engine", engine.load)
-    monkeypatch.setattr(reader, "_default_reader", cache(reader.Reader))
+    monkeypatch.setattr("inkstyle.engine.Engine", engine.load)
+    monkeypatch.setattr("inkstyle.batch.workers.COMMAND", COMMAND)
+    monkeypatch.setattr("inkstyle.reader._default_reader", cache(inkstyle.Reader))
     return engine
+
+
+@pytest.fixture
+def engine_log(tmp_path_factory: pytest.TempPathFactory, monkeypatch: pytest.MonkeyPatch) -> Log:
+    log = Log(tmp_path_factory.mktemp("log") / "pages")
+    monkeypatch.setenv("FAKE_LOG", str(log.path))
+    return log
+
+
+class _WorkersInProcess(InProcess):
+    def __init__(self, jobs: int) -> None:
+        super().__init__(reader := PageReader())
+        self.jobs, self.close, self.start = jobs, reader.close, lambda count: None
+
+
+@pytest.fixture
+def read_command(fake_engine, tmp_path, monkeypatch, capsys) -> Callable[[str], tuple[int, str, str]]:
+    """Runs `inkstyle read` in the test's folder and process. Returns the exit code, stdout and stderr."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("inkstyle.batch.workers.Workers", _WorkersInProcess)
+
+    def run(arguments: str) -> tuple[int, str, str]:
+        with pytest.raises(SystemExit) as stop:
+            main(["read", *arguments.split()])
+        return stop.value.code, *capsys.readouterr()
+
+    return run
 
 
 @pytest.fixture
@@ -63,7 +75,7 @@ def write_scan(tmp_path: Path) -> Callable[..., Path]:
 
     def write(name: str, *widths: int) -> Path:
         path = tmp_path / name
-        path.parent.mkdir(exist_ok=True)
+        path.parent.mkdir(parents=True, exist_ok=True)
         first, *others = (Image.new("L", (width, 50), 255) for width in widths or [100])
         first.save(path, **({"save_all": True, "append_images": others} if others else {}))
         return path
@@ -77,7 +89,7 @@ def write_words(tmp_path: Path) -> Callable[..., Path]:
 
     def write(name: str, *words: str) -> Path:
         path = tmp_path / name
-        path.parent.mkdir(exist_ok=True)
+        path.parent.mkdir(parents=True, exist_ok=True)
         page = (
             '<div class="ocr_page" title="bbox 0 0 200 100"><span class="ocr_line">'
             '<span class="ocrx_word" title="bbox 20 20 80 40">{}</span></span></div>'

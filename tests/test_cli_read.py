@@ -1,25 +1,21 @@
+import io
 import json
 import subprocess
 import sys
+import zipfile
 from pathlib import Path
 
 import pytest
+from fakes import BLANK, DOUBTS, RAISES
 
 import inkstyle
-from inkstyle.cli import main
+from inkstyle.formats import FORMATS
+from inkstyle.settings import Settings
 
 
 @pytest.fixture
-def run(fake_engine, tmp_path, monkeypatch, capsys):
-    """Runs `inkstyle read` in the test's folder. Returns the exit code, stdout and stderr."""
-    monkeypatch.chdir(tmp_path)
-
-    def run(arguments):
-        with pytest.raises(SystemExit) as stop:
-            main(["read", *arguments.split()])
-        return stop.value.code, *capsys.readouterr()
-
-    return run
+def run(read_command):
+    return read_command
 
 
 def first_word(path):
@@ -40,8 +36,9 @@ def test_markdown_goes_to_stdout_and_nothing_to_stderr(run, write_scan):
 
 def test_format_dpi_and_model_are_passed_on(run, write_scan, fake_engine):
     write_scan("a.png")
-    document = json.loads(run("a.png --format json --dpi 150 --model mine")[1])
-    assert (document["source"], document["pages"][0]["dpi"], fake_engine.models) == ("a.png", 150, [Path("mine")])
+    document = json.loads(run("a.png --format json --dpi 150 --model m --ocr-model o --fonts f --jobs 1")[1])
+    assert (document["source"], document["pages"][0]["dpi"]) == ("a.png", 150)
+    assert fake_engine.settings == [Settings(Path("m"), Path("o"), Path("f"))]
 
 
 def test_the_suffix_names_the_format_unless_one_is_given(run, write_scan):
@@ -102,6 +99,16 @@ def test_a_folder_of_words_is_matched_by_stem(run, write_scan, write_words):
         ("a.png b.png --words a.html", "must be a folder"),
         ("a.png --format pdf", "unknown format"),
         ("a.png -o a.xyz", "names no format"),
+        ("a.png -o a.xml", "alto or page"),
+        ("a.png --pages 0", "pages count from 1"),
+        ("a.png --pages 3-2", "ranges run upwards"),
+        ("a.png --pages one", "numbers and ranges"),
+        ("a.png --track-changes -o out/", "only docx"),
+        ("a.png --track-changes --struck drop -o a.docx", "cannot also drop"),
+        ("a.png --resume", "add -o"),
+        ("a.png --jobs 0", "jobs"),
+        ("- -", "only once"),
+        ("a.png -o ./ --format png", "would replace"),
         ("a.png --dpi 0", "dpi must be"),
         ("a.png --struck hide", "hide"),
         ("a.png -o ./a.png --format json", "would replace"),
@@ -122,7 +129,7 @@ def test_wrong_calls_exit_with_2_and_change_nothing(run, write_scan, write_words
 
 def test_a_missing_output_folder_is_found_before_reading(run, fake_engine):
     code, _, err = run("a.png -o nowhere/a.md")
-    assert (code, fake_engine.models) == (1, []) and "no folder nowhere" in err
+    assert (code, fake_engine.settings) == (1, []) and "no folder nowhere" in err
 
 
 def test_a_missing_model_is_reported_once(run, write_scan, fake_engine):
@@ -146,3 +153,123 @@ def test_a_terminal_gets_a_progress_bar(run, write_scan, monkeypatch):
     write_scan("a.png")
     code, out, err = run("a.png")
     assert (code, out) == (0, "width100 ~~repealed~~\n") and "100%" in err
+
+
+def widths(path):
+    return [(page.number, page.width) for page in inkstyle.Document.load(path).pages]
+
+
+def files_in(folder):
+    return sorted(path.relative_to(folder).as_posix() for path in Path(folder).rglob("*") if path.is_file())
+
+
+def test_only_a_lone_page_gets_every_core(run, write_scan, fake_engine):
+    write_scan("a.tif", 10, 20)
+    for arguments in ("a.tif", "a.tif a.tif --pages 1", "a.tif --pages 2"):
+        run(f"{arguments} --jobs 3")
+    assert [settings.threads for settings in fake_engine.settings] == [1, 1, 3]
+
+
+def test_chosen_pages_keep_their_numbers(run, write_scan):
+    write_scan("a.tif", 10, 20, 30, 40, 50)
+    assert run("a.tif --pages 4-9,1-2,2 -o a.json")[0] == 0
+    assert widths("a.json") == [(1, 10), (2, 20), (4, 40), (5, 50)]
+    assert run("a.tif --pages 2,6-") == (1, "", "inkstyle: a.tif: there is no page 6; the last is 5\n")
+
+
+def test_stdin_is_an_input(run, write_scan, monkeypatch):
+    data = write_scan("a.tif", 10, 20).read_bytes()
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(data)))
+    assert run("- -o out/ --format json")[0] == 0
+    assert widths("out/stdin.json") == [(1, 10), (2, 20)]
+    assert run("-") == (1, "", "inkstyle: stdin: the file is empty\n")
+
+
+def test_a_folder_is_read_with_its_subfolders_and_without_its_other_files(run, write_scan):
+    for width, name in enumerate(["in/p10.png", "in/p2.png", "in/b/p2.png", "in/.hidden.png", "in/out/old.png"], 10):
+        write_scan(name, width)
+    write_scan("in/q.png", 20).rename("in/q")
+    Path("in/notes.txt").write_text("notes")
+    Path("in/b/loop").symlink_to("..")
+    assert run("in -o in/out/ --format text") == (0, "", "")
+    assert files_in("in/out") == ["b/p2.txt", "old.png", "p10.txt", "p2.txt", "q.txt"]
+    assert run("in --struck drop")[1].split() == ["width11", "width10", "width20", "width12", "width14"]
+
+
+def test_a_folder_with_a_damaged_image_or_none_is_a_failure(run):
+    Path("in").mkdir()
+    assert run("in") == (1, "", "inkstyle: in: the folder holds no image or PDF\n")
+    Path("in/a.JPG").write_text("not an image")
+    code, _, err = run("in")
+    assert code == 1 and "a.JPG: the file is corrupt" in err
+
+
+def test_words_are_not_taken_from_another_subfolders_page(run, write_scan, write_words):
+    write_scan("in/a/1.png")
+    write_scan("in/b/1.png")
+    write_words("words/a/1.hocr", "first")
+    write_words("words/1.hocr", "stray")
+    code, out, err = run("in --words words")
+    assert (code, out.strip()) == (1, "first") and "no such file" in err
+
+
+def test_a_bad_page_costs_only_itself(run, write_scan):
+    write_scan("a.tif", 10, RAISES, DOUBTS, BLANK)
+    code, _, err = run("a.tif -o out/ --format json")
+    assert (code, files_in("out")) == (1, ["a.json"])
+    assert err.splitlines() == [
+        "inkstyle: a.tif: page 2: reading failed unexpectedly (ZeroDivisionError: nonsense)",
+        "inkstyle: a.tif: page 3: an unknown script",
+    ]
+    pages = inkstyle.Document.load("out/a.json").pages
+    assert [(len(page.words), len(page.problems)) for page in pages] == [(2, 0), (0, 1), (2, 1), (0, 0)]
+
+
+def test_an_input_without_a_readable_page_leaves_the_old_result(run, write_scan):
+    write_scan("a.png", RAISES)
+    Path("a.md").write_text("old")
+    assert run("a.png -o a.md")[0] == 1
+    assert (Path("a.md").read_text(), files_in(".")) == ("old", ["a.md", "a.png"])
+
+
+@pytest.mark.parametrize("format", FORMATS)
+def test_every_format_takes_blank_and_failed_pages(run, write_scan, format):
+    write_scan("a.tif", BLANK, RAISES, 100)
+    code, _, err = run(f"a.tif -o out/ --format {format}")
+    stems = ["a-0001", "a-0003"] if FORMATS[format].one_page else ["a"]
+    assert (code, len(err.splitlines())) == (1, 1)
+    assert files_in("out") == [stem + FORMATS[format].suffix for stem in stems]
+
+
+def test_numbered_pages_replace_neither_an_input_nor_another_result(run, write_scan):
+    write_scan("a.tif", 10, 20)
+    before = write_scan("a-0002.png", 30).read_bytes()
+    assert run("a.tif a-0002.png -o out/ --format png")[0] == 0
+    assert files_in("out") == ["a-0002.png", "a.tif-0001.png", "a.tif-0002.png"]
+    Path("b-0002.png").hardlink_to("a.tif")
+    code, _, err = run("a.tif -o b.png")
+    assert code == 1 and "b-0002.png is an input" in err
+    assert Path("a-0002.png").read_bytes() == before and not Path("b-0001.png").exists()
+
+
+def test_xml_is_the_format_of_the_given_words(run, write_scan):
+    write_scan("a.png")
+    assert run("a.png -o a.alto.xml")[0] == run("a.png -o a.page.xml")[0] == 0
+    for name, root in (("alto", b"<alto"), ("page", b"PcGts")):
+        assert run(f"a.png --words a.{name}.xml -o again.xml")[0] == 0
+        assert root in Path("again.xml").read_bytes()
+
+
+def test_a_password_opens_a_pdf_and_ocr_ignores_its_text(run, shared):
+    Path("a.pdf").symlink_to(shared / "formats/awkward/password.pdf")
+    assert run("a.pdf") == (1, "", "inkstyle: a.pdf: the PDF is encrypted and needs a password (--password)\n")
+    assert run("a.pdf --password guess") == (1, "", "inkstyle: a.pdf: the password is wrong\n")
+    assert run("a.pdf --password openpassword")[1].startswith("Lorem ipsum")
+    assert run("a.pdf --password openpassword --ocr")[1].startswith("width")
+
+
+def test_changes_are_tracked_on_request(run, write_scan):
+    write_scan("a.png")
+    assert run("a.png -o a.docx --track-changes")[0] == 0
+    with zipfile.ZipFile("a.docx") as package:
+        assert b"<w:del " in package.read("word/document.xml")

@@ -45,3 +45,10 @@ def test_pipes_and_links_are_written_through(tmp_path):
     link.symlink_to("target")
     write_atomically(link, b"linked")
     assert (tmp_path / "target").read_bytes() == b"linked"
+
+
+def test_a_private_file_stays_private(tmp_path):
+    target = tmp_path / "out.txt"
+    target.touch(0o600)
+    write_atomically(target, iter([b"in ", b"pieces"]))
+    assert (target.read_bytes(), target.stat().st_mode & 0o777) == (b"in pieces", 0o600)

@@ -1,10 +1,15 @@
 import io
 import struct
+import sys
 import zlib
+from contextlib import suppress
+from functools import cache
 
 import numpy as np
 import pytest
-from PIL import ExifTags, Image
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from PIL import ExifTags, Image, ImageCms
 
 from inkstyle.errors import InputError, UsageError
 from inkstyle.pages import limits, open_pages
@@ -181,6 +186,75 @@ def test_errors_name_the_file_once_and_the_cause(tmp_path, content, cause):
 def test_a_folder_is_not_an_input(tmp_path):
     with pytest.raises(InputError, match="is a folder"):
         only_page(tmp_path)
+
+
+def heic(image, **options):
+    stream = io.BytesIO()
+    pytest.importorskip("pillow_heif").from_pillow(image).save(stream, **options)
+    return stream.getvalue()
+
+
+def test_heic_is_turned_once_and_names_its_extra_when_that_is_missing(monkeypatch):
+    exif = Image.Exif()
+    exif[ExifTags.Base.Orientation] = 6
+    data = heic(marked(), exif=exif.tobytes())
+    page = only_page(data)
+    assert (page.width, page.height) == (32, 64) and page.pixels[4, 28].max() < 10
+    monkeypatch.setitem(sys.modules, "pillow_heif", None)
+    with pytest.raises(InputError, match=r"inkstyle\[heic\]"):
+        only_page(data)
+
+
+def test_a_colour_profile_is_applied_to_its_own_page_unless_it_is_damaged():
+    srgb = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()
+    swapped = srgb.replace(b"rXYZ", b"?XYZ").replace(b"bXYZ", b"rXYZ").replace(b"?XYZ", b"bXYZ")
+    first, *others = pages = [Image.new("RGB", (8, 8), (200, 0, 0)) for _ in range(4)]
+    for page, profile in zip(pages, [swapped, None, srgb, b"damaged"], strict=True):
+        page.info["icc_profile"] = profile
+    data = encode(first, "TIFF", save_all=True, append_images=others)
+    assert [page.pixels[0, 0].tolist() for page in open_pages(data)] == [[0, 0, 200], *[[200, 0, 0]] * 3]
+
+
+def test_a_deep_tiff_in_which_zero_is_white():
+    data = encode(Image.fromarray(np.array([[0, 65535]], np.uint16)), "TIFF")
+    black_is_zero = struct.pack("<HHIH", ExifTags.Base.PhotometricInterpretation, 3, 1, 1)
+    data = data.replace(black_is_zero, black_is_zero[:-2] + bytes(2))
+    assert only_page(data).pixels[0, :, 0].tolist() == [255, 0]
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize("options", [{}, {"compression": "group4"}, {"big_tiff": True}])
+def test_a_truncated_tiff_keeps_its_first_pages_and_says_that_more_are_missing(options):
+    data = encode(noise().convert("1"), "TIFF", save_all=True, append_images=[noise().convert("1")] * 3, **options)
+    assert count_pages(data) == 4
+    pages = open_pages(data[: len(data) * 5 // 8])
+    assert [next(pages).number, next(pages).number] == [1, 2]
+    with pytest.raises(InputError, match=r"page 3: .*truncated"):
+        next(pages)
+
+
+@cache
+def sample(format):
+    image = noise().resize((48, 32))
+    if format == "HEIC":
+        return heic(image)
+    several = {"save_all": True, "append_images": [image]} if format in ("TIFF", "PDF") else {}
+    return encode(image, format, dpi=(200, 200), **several)
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning", "ignore::PIL.Image.DecompressionBombWarning")
+@pytest.mark.parametrize("format", ["PNG", "JPEG", "TIFF", "WEBP", "BMP", "JPEG2000", "GIF", "PPM", "HEIC", "PDF"])
+@settings(derandomize=True, max_examples=60, deadline=None, database=None)
+@given(random=st.randoms(use_true_random=True), cut=st.booleans())
+def test_a_damaged_file_gives_pages_or_an_input_error(format, random, cut):
+    data = bytearray(sample(format))
+    if cut:
+        del data[random.randrange(len(data)) :]
+    else:
+        for _ in range(random.randint(1, 6)):
+            data[random.randrange(random.choice([200, len(data)]))] = random.randrange(256)
+    with suppress(InputError):
+        assert all(page.pixels.dtype == np.uint8 and page.pixels.shape[2] == 3 for page in open_pages(bytes(data)))
 
 
 @pytest.mark.parametrize("side", [9300, 100_000])

@@ -1,11 +1,12 @@
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 
 import numpy as np
 import pytest
 
 from inkstyle.errors import InputError
 from inkstyle.pages import open_pages
-from inkstyle.pages.pdf import PDFIUM_LOCK, open_pdf
+from inkstyle.pages.pdf import PDFIUM_LOCK, PdfPages, PdfRendering, open_pdf
 
 
 def speckles(width, height):
@@ -136,3 +137,15 @@ def test_the_lock_is_free_between_pages(write_scan):
     with ThreadPoolExecutor(1) as other_thread:
         free = [other_thread.submit(lock_is_free).result() for _ in open_pages(write_scan("two.pdf", 60, 70))]
     assert free == [True, True]
+
+
+def test_a_password_does_not_shut_out_a_file_that_needs_none():
+    assert len(list(open_pages(make_pdf((72, 72)), password="for another file"))) == 1
+
+
+def test_a_rendering_knows_its_size_beforehand_and_scales_its_resolution():
+    with closing(PdfPages(make_pdf((144, 72)))) as pages, pages.page(1) as page:
+        rendering = PdfRendering(page, 1)
+        half = rendering.image(0.5)
+    assert (rendering.width, rendering.height, rendering.dpi) == (400, 200, 200)
+    assert (half.width, half.height, half.dpi) == (200, 100, 100)

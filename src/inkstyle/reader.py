@@ -1,8 +1,11 @@
 """The way from a source to a Document."""
 
+import sys
+import traceback
 import warnings
 from collections.abc import Generator, Iterable
 from functools import cache
+from itertools import takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING, TypedDict, Unpack
 
@@ -88,7 +91,7 @@ class Reader:
                     raise InputError(located(name_of(source), task.label, page)) from page.__cause__
                 page = unread_page(task.number, page)
             for problem in page.problems:
-                warnings.warn(located(name_of(source), task.label, problem), PageWarning, stacklevel=3)
+                warnings.warn(located(name_of(source), task.label, problem), PageWarning, _callers_level())
             yield page
 
 
@@ -108,6 +111,12 @@ def _load_words(source: Source, options: ReadOptions) -> Words:
         if isinstance(words, str) or not isinstance(words, Iterable):
             return WordsFile.read(words if (name := path_of(source)) is None else find_words(words, name))
         return pairs_to_page(words)
+
+
+def _callers_level() -> int:
+    """So that a warning points at the line that asked for the page."""
+    frames = (frame for frame, _ in traceback.walk_stack(sys._getframe(1)))
+    return 1 + sum(1 for _ in takewhile(lambda frame: frame.f_globals is globals(), frames))
 
 
 @cache

@@ -82,6 +82,7 @@ class PageReader:
         self.engine_for = engine_for or lru_cache(maxsize=2)(engine_on_demand)
         self._pages: Pages | None = None
         self._opened: object = None
+        self._source: Source | None = None
         self._uses = 0
 
     def plan(self, source: Source, request: Request, words: Words = None) -> list[PageTask]:
@@ -109,7 +110,7 @@ class PageReader:
 
     def close(self) -> None:
         """Close the open file. The models stay."""
-        pages, self._pages = self._pages, None
+        pages, self._pages, self._source = self._pages, None, None
         if pages is not None:
             pages.close()
 
@@ -118,6 +119,7 @@ class PageReader:
         if self._pages is None or wanted != self._opened or self._uses >= PAGES_AN_OPENING:
             self.close()
             self._pages, self._opened, self._uses = open_source(source, request.password), wanted, 0
+            self._source = source
         self._uses += 1
         return self._pages
 
@@ -145,7 +147,7 @@ def unread_page(number: int, error: InputError) -> Page:
 def _version_of(source: Source) -> object:
     """Equal only while `source` is the same file with the same content."""
     if not isinstance(source, str | os.PathLike):
-        return id(source)  # the open pages keep it alive
+        return id(source)  # which no other can have while `_source` holds it
     try:
         status = os.stat(source)  # noqa: PTH116
     except OSError:

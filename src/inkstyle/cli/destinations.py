@@ -29,7 +29,7 @@ def choose_format(output: str | None, format: str | None, words: Path | None, op
     else:
         head = None
         with suppress(OSError):
-            head = next(chunks_of(words), None) if words else None
+            head = next(chunks_of(words), None) if words and words.is_file() else None
         name = format_for(output, format, head)
     check_options(name, options)
     return name

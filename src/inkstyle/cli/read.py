@@ -1,5 +1,6 @@
 """`inkstyle read`."""
 
+import logging
 import signal
 import sys
 import tempfile
@@ -100,6 +101,7 @@ def read(
         if cluster:
             from inkstyle.batch.cluster import Cluster
 
+            logging.getLogger("distributed").setLevel(logging.CRITICAL)  # its failures get one line, from us
             batch.cluster = connected = stack.enter_context(closing(Cluster(cluster)))
             if not connected.threads:
                 report(f"waiting for workers at {cluster}")
