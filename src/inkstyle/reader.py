@@ -50,9 +50,8 @@ class Reader:
         fonts: FilePath | None = None,
         jobs: int | None = None,
     ) -> None:
-        self._settings = Settings(
-            *(None if path is None else Path(path).absolute() for path in (model, ocr_model, fonts))
-        )
+        paths = [None if path is None else Path(path).absolute() for path in (model, ocr_model, fonts)]
+        self._settings = Settings(model=paths[0], ocr_model=paths[1], fonts=paths[2])
         self._runner = LibraryRunner(self._settings, jobs)
         self.engine = self._runner.engine
         """Reads pages that are already decoded, in this process."""

@@ -9,10 +9,10 @@ from concurrent.futures import CancelledError, Future, InvalidStateError
 from contextlib import suppress
 from dataclasses import fields, replace
 from functools import cache, lru_cache
+from importlib.metadata import version
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
-import inkstyle
 from inkstyle.batch.tasks import PageTask
 from inkstyle.batch.workers import TIME_LIMIT, Answer, Workers
 from inkstyle.errors import InkstyleError, InputError, SetupError, UsageError
@@ -22,9 +22,11 @@ try:
 except ImportError as error:
     raise SetupError("--cluster needs the `cluster` extra: pip install 'inkstyle[cluster]'") from error
 
+VERSION = version("inkstyle")
 CONNECT_SECONDS = 10
 RECOUNT_SECONDS = 5
 IDLE_SECONDS = 60
+_Client: Any = distributed.Client  # it is only partly typed
 _UNPACKING = threading.Lock()
 
 
@@ -63,7 +65,7 @@ class Cluster:
 
     def __init__(self, address: str) -> None:
         try:
-            self._client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+            self._client = _Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
         except ValueError as error:
             raise UsageError(f"{address} is not a scheduler's address, such as tcp://host:8786") from error
         except (OSError, RuntimeError) as error:
@@ -76,7 +78,7 @@ class Cluster:
     def threads(self) -> int:
         """Of all workers. They may come and go."""
         try:
-            return cast(int, self._count_threads(time.monotonic() // RECOUNT_SECONDS))
+            return int(self._count_threads(time.monotonic() // RECOUNT_SECONDS))
         except Exception as error:  # dask's errors share no base class
             raise _lost(error) from error
 
@@ -98,7 +100,7 @@ class Cluster:
             source = self._send_source(task.source)
         except OSError as error:
             raise InputError(f"cannot be read: {error.strerror}") from error
-        remote = self._submit(_run_on_worker, function, task, time_limit, inkstyle.__version__, source, models)
+        remote = self._submit(_run_on_worker, function, task, time_limit, VERSION, source, models)
         future: Future[Answer] = Future()
         remote.add_done_callback(lambda done: _relay(done, future))
         return future
@@ -139,13 +141,13 @@ def _run_on_worker(
     function: Callable[..., Answer],
     task: PageTask,
     time_limit: float,
-    version: str,
+    callers_version: str,
     source: _Parcel,
     models: dict[str, _Parcel],
 ) -> Answer:
     """In a process of ours, as in a local run: a crash does not take dask's worker down, and threads share no GIL."""
-    if version != inkstyle.__version__:
-        raise SetupError(f"a worker has Inkstyle {inkstyle.__version__}, and this is {version}")
+    if callers_version != VERSION:
+        raise SetupError(f"a worker has Inkstyle {VERSION}, and this is {callers_version}")
     worker = distributed.get_worker()
     paths: dict[str, Any] = {name: parcel.unpack(worker.local_directory) for name, parcel in models.items()}
     request = replace(task.request, settings=replace(task.request.settings, **paths))

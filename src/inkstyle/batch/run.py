@@ -5,9 +5,9 @@ from concurrent.futures import Future
 from contextlib import closing, suppress
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property, partial
+from importlib.metadata import version
 from pathlib import Path
 
-import inkstyle
 from inkstyle.batch.receipts import Receipts
 from inkstyle.batch.schedule import Step, run_jobs
 from inkstyle.batch.spool import Spool, digest
@@ -58,7 +58,7 @@ class Batch:
         paths = [path for each in fields(settings) if isinstance(path := getattr(settings, each.name), Path)]
         files = [file.stat() for path in paths for file in sorted([path, *path.rglob("*")]) if file.is_file()]
         models = [(file.st_size, file.st_mtime_ns) for file in files]
-        return digest(inkstyle.__version__, self.request, models, self.format, self.options)
+        return digest(version("inkstyle"), self.request, models, self.format, self.options)
 
 
 class Job:

@@ -49,7 +49,7 @@ class _SpooledResult:
 
 
 def plan_item(reader: PageReader, item: Item, request: Request) -> Plan:
-    tasks = reader.plan(item.source, request, item.words and WordsFile.read(item.words))
+    tasks = reader.plan(item.source, request, WordsFile.read(item.words) if item.words else None)
     return Plan(tasks, digest(item.target and [digest_file(path) for path in (item.source, item.words) if path]))
 
 
@@ -73,7 +73,7 @@ def write_files(
     for numbers in files:
         for number in numbers:
             survey.add(spool.load(number))
-    origin = Origin(item.source, request.dpi, request.password, item.words and WordsFile.read(item.words).data)
+    origin = Origin(item.source, request.dpi, request.password, WordsFile.read(item.words).data if item.words else None)
     paths = [spool.folder / f"{spool.key}-{index}.out" for index in range(len(files))]
     for path, numbers in zip(paths, files, strict=True):
         result = _SpooledResult(item.name, LazyPages(lambda number: survey.apply(spool.load(number)), numbers), origin)

@@ -60,7 +60,12 @@ class _Process:
         """Raises TimeoutError, or ChildProcessError if the process ends for another reason."""
         self._wait_until_ready()
         late = threading.Event()
-        timer = _after(time_limit, lambda: (late.set(), self.kill()))
+
+        def expire() -> None:
+            late.set()
+            self.kill()
+
+        timer = _after(time_limit, expire)
         try:
             pickle.dump(request, self._requests)
             self._requests.flush()

@@ -101,7 +101,8 @@ def read(
         if cluster:
             from inkstyle.batch.cluster import Cluster
 
-            logging.getLogger("distributed").setLevel(logging.CRITICAL)  # its failures get one line, from us
+            logging.disable()  # dask logs tracebacks of failures that get one line from us
+            stack.callback(logging.disable, logging.NOTSET)
             batch.cluster = connected = stack.enter_context(closing(Cluster(cluster)))
             if not connected.threads:
                 report(f"waiting for workers at {cluster}")

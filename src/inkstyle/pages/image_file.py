@@ -74,8 +74,7 @@ def _open_heif(stream: BinaryIO) -> Image.Image:
         from pillow_heif import HeifImageFile  # not registered with Pillow, which would change it for the whole program
     except ImportError as error:
         raise InputError("HEIC needs the `heic` extra: pip install 'inkstyle[heic]'") from error
-    image: Image.Image = HeifImageFile(stream)
-    return image
+    return HeifImageFile(stream)  # type: ignore[no-untyped-call]
 
 
 def _tiff_pages(stream: BinaryIO) -> list[int | None]:
