@@ -42,11 +42,9 @@ def test_unknown_choices_are_usage_errors(call):
 
 @pytest.mark.parametrize("name", FORMATS)
 @pytest.mark.parametrize("source", [Document(), document([]), sentence(word("\x00\x1b"), word("a\ud800", size=None))])
-def test_every_format_saves_odd_documents(tmp_path, name, source):
-    path = tmp_path / f"out{FORMATS[name].suffix}"
-    source.save(path)
-    data = path.read_bytes()
-    assert data.startswith(b"PK") if FORMATS[name].binary else "\x1b" not in data.decode()
+def test_every_format_writes_odd_documents(name, source):
+    data = render(source, name)
+    assert data.startswith((b"PK", b"\x89PNG")) if FORMATS[name].binary else "\x1b" not in data.decode()
 
 
 def test_json_holds_every_word_and_loads_back_equal(tmp_path):
@@ -66,9 +64,9 @@ def test_json_has_runs_only_where_the_style_changes():
     [
         ('{"schema_version": 2, "pages": 7}', "schema_version 2 is newer"),
         ('{"schema_version": 1, "pages": [{}]}', r"pages\.0\.number"),
-        ('{"schema_version": 1, "pa', "not an Inkstyle result"),
+        ('{"schema_version": 1, "pa', "truncated"),
         ("{}", "schema_version"),
-        (None, "cannot be read"),
+        (None, "no such file"),
     ],
 )
 def test_unusable_json_is_refused_with_its_cause(tmp_path, content, message):

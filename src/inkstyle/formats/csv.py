@@ -31,7 +31,7 @@ def _rows(page: Page, struck: Struck) -> Iterator[list[object]]:
     for block_number, block in enumerate(page.blocks, 1):
         for line_number, line in enumerate(shown_lines(block.lines, struck), 1):
             for number, word in enumerate(line.words, 1):
-                struck_text = "".join(run.text for run in word.runs or [word] if run.style.strike)
+                struck_text = "".join(run.text for run in word.parts if run.style.strike)
                 style = dict(word.style) | {"strike": bool(struck_text)}  # so that a filter on it misses no struck part
                 place = [page.number, block_number, block.kind, line_number, number]
                 confidences = map(word.confidence.get, _CONFIDENCE)

@@ -42,7 +42,7 @@ _MARKS = (
     _Mark("raised or lowered", "#a020e0", lambda style: style.script != "normal"),
     _Mark("small capitals", "#00b0c0", lambda style: style.small_caps),
     _Mark("handwritten", "#805020", lambda style: style.handwritten),
-    _Mark("in colour", "#ff60c0", lambda style: _is_colorful(style.color) or _is_colorful(style.background)),
+    _Mark("in colour", "#90a800", lambda style: _is_colorful(style.color) or _is_colorful(style.background)),
 )
 
 
@@ -74,7 +74,7 @@ def _overlay(page: Page, origin: Origin) -> Image.Image:
         x1, y1 = max(x0, x1), max(y0, y1)
         colors = [mark.color for mark in _MARKS if mark.applies(run.style)]
         if not colors:
-            draw.rectangle((x0, y0, x1, y1), outline=f"{_PLAIN}a0", width=-(-pen // 2))
+            draw.rectangle((x0, y0, x1, y1), outline=_PLAIN, width=-(-2 * pen // 3))
         for ring, color in enumerate(colors, 1):
             box = (x0 - ring * pen, y0 - ring * pen, x1 + ring * pen, y1 + ring * pen)
             draw.rectangle(box, fill=f"{color}28" if ring == 1 else None, outline=color, width=pen)
@@ -115,8 +115,9 @@ def _legend(page: Page, width: int) -> Image.Image:
     entries.append((_PLAIN, f"plain: {plain}"))
     fonts = Counter((word.style.font, word.style.size or 0) for word in page.words if word.style.font)
     entries += [(None, f"{printable(font or '')} {size:g} pt: {count}") for (font, size), count in fonts.most_common(4)]
-    size = max(round(width / 70), 12)
-    font, x, y, placed = _font(size), size, size, []
+    size = max(round(width / 80), 12)
+    font, x, y = _font(size), size, size
+    placed: list[tuple[str | None, str, int, int]] = []
     for color, text in entries:
         length = round(font.getlength(text)) + (3 if color else 2) * size
         if x > size and (x + length > width or (not color and placed[-1][0])):

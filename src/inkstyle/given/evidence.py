@@ -10,19 +10,19 @@ from inkstyle.formats.pieces import Piece, Rect
 from inkstyle.given.rows import transposed
 from inkstyle.lines.strips import Pixels, to_grey
 
-_SAMPLE = 48
+_SAMPLE = 40
 _ENOUGH = 8
 _FAINTEST_INK = 24  # grey levels
 _Item = TypeVar("_Item")
 
 
 class Evidence(NamedTuple):
-    """Each share is None where there are too few boxes to tell."""
+    """Each share is None where there are too few words to tell."""
 
     blank: float | None
     """Of the boxes that hold no ink."""
     clean: float | None
-    """Of the spaces between neighbouring words in which no letter stands."""
+    """Of the spaces between neighbouring words that have letters on both sides and none inside."""
 
     @property
     def is_good(self) -> bool:
@@ -34,7 +34,11 @@ def weigh(lines: list[list[Piece]], pixels: Pixels) -> Evidence:
     spaces = _sample([(a.box, b.box) for line in lines for a, b in pairwise(line)])
     clean = [verdict for pair in spaces if (verdict := _is_clean(*pair, pixels)) is not None]
     blank = [np.ptp(grey_of(box, pixels)) < _FAINTEST_INK for box in boxes]
-    return Evidence(*(float(np.mean(each)) if len(each) >= _ENOUGH else None for each in (blank, clean)))
+    words = sum(len(piece.text.split()) for line in lines for piece in line)
+    return Evidence(
+        float(np.mean(blank)) if blank and words >= _ENOUGH else None,
+        float(np.mean(clean)) if len(clean) >= _ENOUGH else None,
+    )
 
 
 def grey_of(box: Rect, pixels: Pixels) -> Pixels:
@@ -56,9 +60,13 @@ def _is_clean(first: Rect, second: Rect, pixels: Pixels) -> bool | None:
     top, bottom, gap = max(first[1], second[1]), min(first[3], second[3]), second[0] - first[2]
     if gap < 2 or bottom - top < 4:
         return None
-    reach, margin = round(2 * (bottom - top)), round(gap / 4)
+    reach, margin = round(0.7 * (bottom - top)), round(gap / 4)
     grey = grey_of((first[2] - reach, top, second[0] + reach, bottom), pixels).astype(np.int16)
     edges = (abs(np.diff(grey)) > max(np.ptp(grey) / 5, _FAINTEST_INK / 2)).mean(0)
     start = min(reach, max(round(first[2]), 0))
     inside = edges[start + margin : start + max(round(gap) - margin - 1, margin + 1)]
-    return bool(inside.size and inside.mean() < 0.2 * edges.mean())
+    flanks = edges[: start + 1], edges[start + round(gap) - 1 :]
+    if not all(part.size for part in (inside, *flanks)):
+        return False
+    letters = min(flank.mean() for flank in flanks)
+    return bool(letters > 0.02 and inside.mean() < 0.25 * letters)

@@ -115,10 +115,13 @@ def _choose(views: Iterator[_View]) -> _View:
 
 
 def _worded(view: _View) -> Iterator[list[tuple[Label, Rect]]]:
-    pieces = [piece for line in view.lines for piece in line]
+    lines = view.lines
+    if any(len(line) > 1 for line in lines):  # an engine that finds words found none there: it is a picture or a rule
+        lines = [line for line in lines if line[0].level != "region" or line[0].labels]
+    pieces = [piece for line in lines for piece in line]
     loose = [piece for piece in pieces if piece.level != "word" or len(piece.labels) > 1]
     if not loose:
-        yield from ([(label, piece.box) for piece in line for label in piece.labels] for line in view.lines)
+        yield from ([(label, piece.box) for piece in line for label in piece.labels] for line in lines)
         return
     from inkstyle.given.locate import locate
     from inkstyle.given.sighting import share_out
@@ -127,7 +130,7 @@ def _worded(view: _View) -> Iterator[list[tuple[Label, Rect]]]:
         len(piece.labels) for piece in loose
     ) > _SHARE_WORTH_READING * len(pieces)
     sightings = iter(share_out(view.found if is_worth_reading else [], pieces))
-    for line in view.lines:
+    for line in lines:
         placed: list[tuple[int, Label, Rect]] = []
         for piece in line:
             seen, labels = next(sightings), piece.labels

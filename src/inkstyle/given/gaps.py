@@ -37,7 +37,7 @@ def split_line(texts: Sequence[str], box: Rect, outline: Sequence[Point], pixels
     inked = np.flatnonzero(ink.any(0))
     left, right = (inked[0], inked[-1] + 1) if len(inked) > len(texts) else (0, ink.shape[1])
     widths = np.array([width_of(text) + _SPACE for text in texts])
-    cuts = _cuts(ink[:, left:right].any(0), widths * (right - left) / widths.sum()) + left
+    cuts = _cuts(ink[:, left:right].sum(0) > 0, widths * (right - left) / widths.sum()) + left
     boxes = []
     for start, stop in pairwise(cuts.tolist()):
         x0, y0, width, height = cv2.boundingRect(np.ascontiguousarray(ink[:, start:stop], np.uint8))

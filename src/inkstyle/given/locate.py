@@ -46,7 +46,7 @@ def _locate(piece: Piece, rows: list[list[_Sighted]], is_legible: bool, pixels: 
         backwards = rows[0][-1].box[0] < rows[0][0].box[0] if len(rows[0]) > 1 else backwards
         places = _aligned(texts, rows, backwards)
         if any(places):
-            return _filled(places, texts, piece.box, backwards, pixels)
+            return _snapped(_filled(places, texts, piece.box, backwards, pixels), texts, backwards, pixels)
     boxes = [piece.box] if piece.level != "region" else _rows_of(piece, rows, pixels)
     return [
         Place(row, box)
@@ -96,10 +96,28 @@ def _filled(places: list[Place | None], texts: list[str], area: Rect, backwards:
             filled += [place for index in indexes if (place := places[index])]
             continue
         after = places[indexes[-1] + 1] if indexes[-1] + 1 < len(places) else None
-        row, room = _room(filled[-1] if filled else None, after, area, backwards)
+        row, (x0, y0, x1, y1) = _room(filled[-1] if filled else None, after, area, backwards)
+        reach = (y1 - y0) / 3  # the neighbours may have no ascender or descender
+        room = x0, max(y0 - reach, min(area[1], y0)), x1, min(y1 + reach, max(area[3], y1))
         boxes = _split([texts[index] for index in indexes], Piece("", room), backwards, pixels)
         filled += [Place(row, box) for box in boxes]
     return filled
+
+
+def _snapped(places: list[Place], texts: list[str], backwards: bool, pixels: Pixels) -> list[Place]:
+    """Where we read several words as one, the cuts between them were estimates. The ink shows the true ones."""
+
+    def touch(one: Place, other: Place) -> bool:
+        return one.row == other.row and min(one.box[2], other.box[2]) >= max(one.box[0], other.box[0])
+
+    starts = [index for index in range(1, len(places)) if not touch(places[index - 1], places[index])]
+    snapped = list(places)
+    for start, stop in pairwise([0, *starts, len(places)]):
+        if stop - start > 1:
+            area = Piece("", hull(place.box for place in places[start:stop]))
+            boxes = _split(texts[start:stop], area, backwards, pixels)
+            snapped[start:stop] = [Place(places[start].row, box) for box in boxes]
+    return snapped
 
 
 def _room(before: Place | None, after: Place | None, area: Rect, backwards: bool) -> Place:

@@ -1,6 +1,7 @@
 """What our own OCR saw inside each given piece."""
 
 from typing import TypeAlias
+from unicodedata import name
 
 import cv2
 import numpy as np
@@ -76,6 +77,6 @@ def agreement(texts: list[str], seen: list[Rows]) -> float | None:
         return None
     score = float(np.average(list(map(likeness, texts, seen)), weights=[len(text) for text in texts]))
     alphabet = set(ours)
-    same_script = sum(letter in alphabet for letter in theirs) > 0.8 * len(theirs)
+    readable = sum(letter in alphabet or letter.isascii() or name(letter, "").startswith("CJK") for letter in theirs)
     is_sure = np.mean([word.confidence.get("text", 1) for word in words]) > 0.9
-    return score if score > 0.5 or (same_script and is_sure) else None
+    return score if score > 0.5 or (readable > 0.8 * len(theirs) and is_sure) else None

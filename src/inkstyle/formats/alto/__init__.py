@@ -30,7 +30,7 @@ def write(result: Result, options: Options) -> Iterator[bytes]:
     style_ids: dict[Look, str] = {}
     for page in result.pages:  # the styles stand before the pages
         for line in shown_lines(page.lines, options.struck):
-            for run in (run for word in line.words for run in word.runs or [word]):
+            for run in (run for word in line.words for run in word.parts):
                 style_ids.setdefault(look_of(run.style), f"style_{len(style_ids) + 1}")
     yield _START + b"".join(map(serialised, _head(result.source, style_ids))) + b"<Layout>\n"
     for index, page in enumerate(at_least_one_page(result), 1):

@@ -7,7 +7,7 @@ from inkstyle.document import Run, Style, Word, enclose
 from inkstyle.formats.alto import read
 from inkstyle.formats.alto.look import Look, look_of, position
 from inkstyle.formats.keeping import Dialect, KeptPage, NewIds, as_file, remove, restyled, says
-from inkstyle.formats.markup import Element, add, as_attributes, children, name_of
+from inkstyle.formats.markup import Element, add, children, name_of
 from inkstyle.formats.spans import unstruck
 from inkstyle.formats.wordwise import is_partly_struck
 from inkstyle.formats.writing import Options, Result
@@ -68,13 +68,14 @@ class _Restyler:
         string[:] = []  # its glyphs and alternatives were of the whole
         for name in ("CC", "SUBS_CONTENT", "SUBS_TYPE"):
             string.attrib.pop(name, "")
-        inherited = dict(string.items())
+        inherited = {str(name): value for name, value in string.items()}
         made: list[Element] = []
         for word in words:
             made += [add(line, "SP")] if made else []
             for run in word.parts if is_partly_struck(word) else [Run(text=word.text, box=word.box, style=word.style)]:
                 made.append(add(line, "String", inherited | {"ID": self._new_id("word")}) if made else string)
-                made[-1].attrib.update(as_attributes({"CONTENT": run.text, **position(kept.place(run.box))}))
+                for name, value in {"CONTENT": run.text, **position(kept.place(run.box))}.items():
+                    made[-1].set(name, str(value))
                 self._add_style(made[-1], run.style)
         start = line.index(string) + 1
         line[start:start] = made[1:]

@@ -110,7 +110,8 @@ def _stretches(
     text: str, letters: Iterator[tuple[Word, Run]]
 ) -> Iterator[tuple[Word | None, list[tuple[str, Run | None]]]]:
     """Cut `text` into words and the space between them, and each word into runs."""
-    owned = [(each, *((None, None) if each.isspace() else next(letters))) for each in text]
+    owned: list[tuple[str, Word | None, Run | None]]
+    owned = [(each, None, None) if each.isspace() else (each, *next(letters)) for each in text]
     for _, of_word in groupby(owned, key=lambda letter: id(letter[1])):
         runs = [list(same) for _, same in groupby(of_word, key=lambda letter: id(letter[2]))]
         yield runs[0][0][1], [("".join(letter[0] for letter in run), run[0][2]) for run in runs]

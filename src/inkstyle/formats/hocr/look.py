@@ -1,6 +1,7 @@
 """Styles and boxes in hOCR's terms."""
 
 import re
+from collections.abc import Mapping
 from functools import lru_cache
 
 from inkstyle.document import Box, Run, Style, Word
@@ -34,7 +35,7 @@ def add_word(parent: Element, word: Word, box: Box, id: str | None) -> Element:
 
 
 def add_text(parent: Element, text: str, run: Run, box: Box | None, present: frozenset[str] = frozenset()) -> None:
-    """Append `text` in the tags of the run's style, but for those `present`. A run that is part of a word has a `box`."""
+    """Append `text` in the tags of the run's style, but for those `present`. Only part of a word has a `box`."""
     inner = parent
     if box:
         inner = add(inner, "span", {"class": "ocrx_cinfo", "title": bbox(box), "style": _css(run.style)})
@@ -86,5 +87,5 @@ def _css(style: Style) -> str:
     return ";".join(filter(None, (_font_css(style), _declared(declarations))))
 
 
-def _declared(declarations: dict[str, str | float | None]) -> str:
+def _declared(declarations: Mapping[str, object]) -> str:
     return ";".join(f"{name}:{value}" for name, value in declarations.items() if value)

@@ -47,11 +47,11 @@ def _add_page(root: Element, page: Page, name: str, struck: Struck) -> None:
     element = add(root, "Page", attributes | {"orientation": -90 if page.rotation == 270 else page.rotation or None})
     numbers = count(1)
     builder = Builder(2019, lambda kind: f"{kind}_{next(numbers)}", lambda box: box)
-    flowing = []
+    flowing: list[Element] = []
     for block in page.blocks:
         before = len(element)
         _add_block(element, block, builder, struck)
-        flowing += [] if block.is_furniture else element[before:]
+        flowing += [] if block.is_furniture else list(element)[before:]
     if flowing:
         order = add(element, "ReadingOrder")
         element.insert(0, order)
