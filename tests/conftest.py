@@ -30,6 +30,7 @@ def shared() -> Path:
 @pytest.fixture(autouse=True)
 def private_cache(tmp_path_factory: pytest.TempPathFactory, monkeypatch: pytest.MonkeyPatch) -> None:
     monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.getbasetemp() / "cache"))
+    monkeypatch.setenv("INKSTYLE_HOME", str(tmp_path_factory.getbasetemp() / "home"))
 
 
 @pytest.fixture

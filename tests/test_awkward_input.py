@@ -10,6 +10,7 @@ from inkstyle.engine import Engine
 from inkstyle.errors import InputError
 from inkstyle.evaluation.specimens import specimens
 from inkstyle.pages import PageImage
+from inkstyle.settings import Settings
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -19,7 +20,7 @@ HEBREW = "אבגדהוזחטיכל"
 
 @pytest.fixture(scope="module")
 def read():
-    engine = Engine()
+    engine = Engine(Settings())
 
     def read_page(pixels, *given):
         lines = [Line(words=[Word(text=text, box=box) for text, box in line]) for line in given]

@@ -7,7 +7,7 @@ import pytest
 
 from inkstyle.ocr.alphabet import ALPHABET, FOREIGN, Alphabet
 from inkstyle.ocr.ctc import Frames, place
-from inkstyle.ocr.words import find_words
+from inkstyle.ocr.words import find_words, is_believed, own_words
 
 
 def reading(text, confidence=0.99):
@@ -83,9 +83,23 @@ def test_full_width_signs_stay_only_among_chinese():
 
 def test_latin_look_alikes_of_another_script_are_not_trusted():
     (span,) = find_words(reading(f" {FOREIGN * 4} "), reading("_Mope_"), 200, lambda left, right: False)
-    assert span.confidence < 0.5
+    assert (span.text, span.confidence) == (FOREIGN * 4, 0)
 
 
-def test_a_line_that_neither_reader_believes_in_has_no_words():
-    assert words(reading(" ll ", 0.3), reading("_川_", 0.2)) == []
-    assert words(reading(""), reading("")) == []
+def test_a_line_that_neither_reader_believes_in_is_told_apart():
+    assert not is_believed(reading(" ll ", 0.3), reading("_川_", 0.2))
+    assert not is_believed(reading(""), reading(""))
+    assert is_believed(reading(" ll ", 0.3), reading("_川_"))
+
+
+def test_our_own_words_reach_from_gap_to_gap():
+    spans = own_words(reading("ab c ").reading, 50)
+    assert [(span.text, span.left, span.right) for span in spans] == [("ab", 0, 21.5), ("c", 28.5, 41.5)]
+
+
+def test_letters_that_the_general_engine_leaves_out_are_shown_as_unread():
+    assert words(reading(f" hi{FOREIGN}u "), reading("_hi_u_")) == [f"hi{FOREIGN}u"]
+
+
+def test_one_stumble_of_our_reader_does_not_cost_a_latin_word():
+    assert words(reading(f" {FOREIGN * 2}_ "), reading("_The_")) == ["The"]

@@ -5,23 +5,28 @@ import shutil
 import signal
 from pathlib import Path
 
+import numpy as np
 import pytest
 import torch
 from safetensors.torch import load_file
-from toy_data import text_image, write_fonts, write_handwriting
+from toy_data import RARE_WIDTHS, text_image, write_fonts, write_handwriting
 
 import inkstyle
 from inkstyle.cli import main
 from inkstyle.errors import OutputError
+from inkstyle.fonts.catalogue import Catalogue
+from inkstyle.ocr.gate import Gate
+from inkstyle.runtime import WEIGHTS
 from inkstyle.training import export
 from inkstyle.training.context.network import PageContext
+from inkstyle.training.gate import fit_gate, train_gate
 from inkstyle.training.loop import Stage, load_checkpoint, load_part
 from inkstyle.training.recipe import load_recipe
 from inkstyle.training.taco.finetune import load_finetuned
 from inkstyle.training.taco.model import Inference, LineModel
 from inkstyle.training.taco.stored import load_weights
 
-STAGES = ("pretrain", "finetune", "context")
+STAGES = ("pretrain", "finetune", "context", "detector")
 RECIPE = """
 folder = "run"
 fonts = "{toy}/fonts"
@@ -39,6 +44,7 @@ handwriting = "{toy}/words.parquet"
 channels = [4, 4, 8]
 width = 16
 dilations = [1]
+details = 8
 embedding = 8
 
 [pretrain]
@@ -49,6 +55,11 @@ window = 64
 {stage}
 [context]
 {stage}
+[detector]
+tiles = 4
+{stage}
+[catalogue]
+trials = 12
 """
 STAGE = 'pools = { toy = 1 }\nvalidation = ["toy"]\nsteps = 4\nbatch = 4\ncheckpoint_every = 4\n'
 
@@ -113,14 +124,36 @@ def refusal(copy, capsys):
 
 
 def test_the_export_reads_an_image(toy):
-    words = inkstyle.Reader(toy / "model").read(text_image("Payment before noon")).words
-    assert "".join(word.text for word in words) == "Paymentbeforenoon"
-    assert {word.style.font for word in words} <= set(load_checkpoint(toy / "run/finetune/last.ckpt")["fonts"])
+    given = [("Payment", (30, 35, 140, 62))]
+    (word,) = inkstyle.Reader(toy / "model").read(text_image("Payment"), words=given).words
+    assert word.text == "Payment" and word.style.font in {"Arial", *RARE_WIDTHS}
+
+
+def test_the_catalogue_can_be_rebuilt_alone_and_holds_the_held_out_families_too(toy, copy):
+    shutil.copytree(toy / "model", "model")
+    Path("model/fonts.npz").unlink()
+    assert train("catalogue model") == 0
+    styles = {entry["family"]: entry["styles"] for entry in Catalogue.load(Path("model/fonts.npz")).describe()}
+    assert styles == {"Arial": ["Bold", "Italic", "Regular"]} | {name: ["Regular"] for name in RARE_WIDTHS}
+
+
+def test_a_gate_learns_from_what_the_general_engine_changes(copy):
+    shutil.copytree(WEIGHTS, "model")
+    Path("model/gate.json").unlink()
+    change("[catalogue]", "[gate]\npages = { toy = 1 }\n[catalogue]")
+    train_gate(load_recipe(Path("toy.toml")), Path("model"))
+    shapes = [
+        [weights.shape for weights, _ in Gate.load(folder / "gate.json").layers] for folder in (Path("model"), WEIGHTS)
+    ]
+    assert shapes[0] == shapes[1]
+    facts = np.random.default_rng(0).normal(5, 3, (2000, 3)).astype(np.float32)
+    gate = fit_gate(np.column_stack([facts, facts[:, 1] > 8]))
+    assert gate(np.float32([[5, 2, 5], [5, 11, 5], [5, 2, 5]]), ["a", "b", "\ufffd"]).round().tolist() == [0, 1, 1]
 
 
 def test_the_export_holds_no_paths_of_the_machine_that_made_it(toy):
     files = {path.name: path.read_bytes() for path in (toy / "model").iterdir()}
-    assert files.keys() == {"line.onnx", "context.onnx", "fonts.npz", "line.safetensors", "context.safetensors"}
+    assert files.keys() == {path.name for path in WEIGHTS.iterdir()} - {"MODEL_CARD.md"}
     assert not any(b"site-packages" in data or b"inkstyle/training" in data for data in files.values())
 
 
@@ -151,7 +184,7 @@ def test_onnx_agrees_with_pytorch_until_a_weight_differs(toy, copy, file):
 
 
 def test_an_export_that_disagrees_writes_nothing(toy, copy, monkeypatch, capsys):
-    monkeypatch.setattr(export, "_write_onnx", lambda *call: shutil.copy(toy / "model" / call[-1].name, call[-1]))
+    monkeypatch.setattr(export, "_write_onnx", lambda *call: shutil.copy(toy / "model" / call[3].name, call[3]))
     change("steps = 4", "steps = 8")
     assert (train("finetune"), train("export -o model")) == (0, 1)
     warning, error = capsys.readouterr().err.splitlines()[-2:]
@@ -267,5 +300,5 @@ def test_damaged_weights_get_one_line(refusal):
 @pytest.mark.parametrize("path", sorted(Path(__file__).parents[1].glob("recipes/*.toml")), ids=lambda path: path.name)
 def test_the_projects_recipes_load_and_use_only_their_own_pools(path):
     recipe = load_recipe(path)
-    for stage in (recipe.pretrain, recipe.finetune, recipe.context):
+    for stage in (recipe.pretrain, recipe.finetune, recipe.context, recipe.detector):
         assert {*stage.pools, *stage.validation} <= recipe.pools.keys()

@@ -60,7 +60,7 @@ def test_the_index_names_clones_after_their_original_and_measures_each_face(font
     families = {family.name: family for family in load_families(fonts)}
     assert families.keys() == {"Arial", *RARE_WIDTHS}
     assert (families["Arial"].font_class, families["Arial"].held_out) == ("sans", False)
-    assert sum(family.held_out for family in families.values()) == 1
+    assert [name for name, family in families.items() if family.held_out] == ["Elm"]
     bold, italic, regular = faces = families["Arial"].faces
     assert [(face.weight, face.italic, face.leans) for face in faces] == [
         (700, False, False),

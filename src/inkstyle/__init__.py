@@ -3,10 +3,11 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from inkstyle.errors import InkstyleError, InputError, OutputError, SetupError, UsageError
+from inkstyle.errors import InkstyleError, InputError, OutputError, PageWarning, SetupError, UsageError
 
 if TYPE_CHECKING:
     from inkstyle.document import Block, Document, Line, Page, Run, Style, Word
+    from inkstyle.identify import FontResult, identify_font
     from inkstyle.reader import Reader, read
 
     __version__: str
@@ -14,11 +15,13 @@ if TYPE_CHECKING:
 __all__ = [
     "Block",
     "Document",
+    "FontResult",
     "InkstyleError",
     "InputError",
     "Line",
     "OutputError",
     "Page",
+    "PageWarning",
     "Reader",
     "Run",
     "SetupError",
@@ -26,6 +29,7 @@ __all__ = [
     "UsageError",
     "Word",
     "__version__",
+    "identify_font",
     "read",
 ]
 
@@ -36,6 +40,8 @@ def __getattr__(name: str) -> object:
         return import_module("importlib.metadata").version(__name__)
     if name in ("Reader", "read"):
         return getattr(import_module("inkstyle.reader"), name)
+    if name in ("FontResult", "identify_font"):
+        return getattr(import_module("inkstyle.identify"), name)
     if name in __all__:
         return getattr(import_module("inkstyle.document"), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -1,38 +1,40 @@
 """The way from a page's pixels to its styled blocks."""
 
-import threading
-from collections.abc import Callable
-from typing import Generic, NamedTuple, TypeVar
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 
-from inkstyle.document import Line, Page, Word
+from inkstyle.document import Line, Page, Word, is_right_to_left
 from inkstyle.layout import lay_out
-from inkstyle.lines.detect import GeneralDetector
 from inkstyle.lines.fit import fit_courses
-from inkstyle.lines.strips import Strip, to_grey
-from inkstyle.ocr.general import GeneralReader
-from inkstyle.ocr.words import Span, find_words
+from inkstyle.lines.strips import Course, Pixels, Strip, to_grey
+from inkstyle.models import Models
+from inkstyle.ocr.words import Span
+from inkstyle.orientation import find_rotation
 from inkstyle.pages import PageImage
-from inkstyle.runtime import WEIGHTS
 from inkstyle.settings import Settings
-from inkstyle.style.model import StyleModel
 from inkstyle.style.seen import see_lines
+from inkstyle.style.wording import word_lines
 from inkstyle.style.words import WordedLine, style_lines
+from inkstyle.turning import turn, turn_page
 
-Loaded = TypeVar("Loaded")
+_FEWEST_LINES = 5  # that make an image a page, and not a crop, a sign or a logo
+_FLAT = 24  # grey levels, within which an image is blank
 
 
-class _OnFirstUse(Generic[Loaded]):
-    def __init__(self, load: Callable[[], Loaded]) -> None:
-        self._load, self._lock = load, threading.Lock()
-        self._loaded: Loaded | None = None
+class FoundLines(NamedTuple):
+    page: Page
+    """Without blocks."""
+    lines: list[Line]
 
-    def get(self) -> Loaded:
-        with self._lock:
-            if self._loaded is None:
-                self._loaded = self._load()
-            return self._loaded
+
+class _Located(NamedTuple):
+    image: PageImage
+    grey: Pixels
+    courses: list[Course]
+    given: list[list[Word]] | None
+    """For each course."""
 
 
 def _spans_of(words: list[Word], strip: Strip) -> list[Span]:
@@ -42,50 +44,68 @@ def _spans_of(words: list[Word], strip: Strip) -> list[Span]:
     return list(map(Span, [word.text for word in words], along.min(0).tolist(), along.max(0).tolist()))
 
 
-class FoundLines(NamedTuple):
-    page: Page
-    """Without blocks."""
-    lines: list[Line]
+def _turned(line: Line, rotation: int, image: PageImage) -> Line:
+    """Words that were put in order from left to right on a page that is upside down are put in order again."""
+    line = turn(line, rotation, image.width, image.height)
+    if line.words[0].box[0] > line.words[-1].box[0] and not is_right_to_left(line.text):
+        line.words.reverse()
+    return line
+
+
+def _unread_script(count: int) -> str:
+    return (
+        f"{count} {'line is' if count == 1 else 'lines are'} in a script or a hand that the OCR cannot read; give the "
+        "words with --words, or a PaddleOCR recogniser for the script with --ocr-model"
+    )
 
 
 class Engine:
     """Reads pages, from any number of threads."""
 
     def __init__(self, settings: Settings) -> None:
-        model, threads = settings.model, settings.threads
-        self._style = _OnFirstUse(lambda: StyleModel(model or WEIGHTS))
-        self._detector = _OnFirstUse(lambda: GeneralDetector(threads))
-        self._general = _OnFirstUse(lambda: GeneralReader(threads))
+        self.models = Models(settings)
 
     def read_page(self, image: PageImage, given: list[Line] | None) -> Page:
         """Style the `given` lines, or find and read the page's own if that is None."""
-        found = self.read_lines(image, given)
-        return lay_out(found.page, found.lines, image.pixels)
+        located = self._locate(image, given)
+        if rotation := find_rotation(self.models, image.pixels, located.grey, located.courses):
+            given = given and [_turned(line, rotation, image) for line in given]
+            image = replace(image, pixels=np.ascontiguousarray(np.rot90(image.pixels, -rotation // 90)))
+            located = self._locate(image, given)
+        found = self._style(located)
+        return turn_page(lay_out(found.page, found.lines, image.pixels), -rotation)
 
     def read_lines(self, image: PageImage, given: list[Line] | None = None) -> FoundLines:
-        """The same before layout, and with the page taken as it lies."""
-        worded = self._find_words(image) if given is None else self._place_words(image, given)
-        lines, dpi = style_lines(self._style.get(), image.pixels, worded, image.dpi)
+        """The same for a part of a page: before layout, taken as it lies, and with our own detector alone."""
+        return self._style(self._locate(image, given, thorough=False))
+
+    def _locate(self, image: PageImage, given: list[Line] | None, thorough: bool = True) -> _Located:
+        grey = to_grey(image.pixels)
+        if given is not None:
+            fitted = fit_courses(given)
+            return _Located(image, grey, [course for _, course in fitted], [words for words, _ in fitted])
+        courses = self.models.page_detector(grey)
+        if thorough and len(courses) < _FEWEST_LINES and np.ptp(image.pixels) > _FLAT:
+            courses = self.models.general_detector(image.pixels) or courses
+        return _Located(image, grey, courses, None)
+
+    def _style(self, located: _Located) -> FoundLines:
+        (image, grey, courses, given), models, unread = located, self.models, 0
+        seen = see_lines(models.style.line, grey, courses)
+        if given is None:
+            gate = None if models.settings.ocr_model else models.gate
+            worded, unread = word_lines(gate, lambda: models.general_reader, image.pixels, seen)
+        else:
+            worded = [
+                WordedLine(line, _spans_of(words, line.strip), words) for line, words in zip(seen, given, strict=True)
+            ]
+        lines, dpi = style_lines(models.style, models.catalogue, image.pixels, worded, image.dpi)
         page = Page(
             number=image.number,
             width=image.width,
             height=image.height,
             dpi=dpi,
             dpi_source="stated" if image.dpi else "estimated",
+            problems=[_unread_script(unread)] if unread else [],
         )
         return FoundLines(page, lines)
-
-    def _place_words(self, image: PageImage, given: list[Line]) -> list[WordedLine]:
-        fitted = fit_courses(given)
-        seen = see_lines(self._style.get().line, to_grey(image.pixels), [course for _, course in fitted])
-        return [
-            WordedLine(line, _spans_of(words, line.strip), words) for line, (words, _) in zip(seen, fitted, strict=True)
-        ]
-
-    def _find_words(self, image: PageImage) -> list[WordedLine]:
-        worded = []
-        for line in see_lines(self._style.get().line, to_grey(image.pixels), self._detector.get()(image.pixels)):
-            general = self._general.get()(image.pixels, line.strip.course)
-            if spans := find_words(line.frames, general, line.strip.width, line.is_unusual):
-                worded.append(WordedLine(line, spans))
-        return worded

@@ -1,7 +1,17 @@
 """The choices that decide which models an engine loads."""
 
-from dataclasses import dataclass
+import os
+from dataclasses import dataclass, field
 from pathlib import Path
+
+from platformdirs import user_data_path
+
+
+def user_fonts() -> Path:
+    """The catalogue of the fonts that the user has added, which may not exist."""
+    return (
+        Path(os.environ.get("INKSTYLE_HOME") or user_data_path("inkstyle", appauthor=False)).absolute() / "fonts.sqlite"
+    )
 
 
 @dataclass(frozen=True)
@@ -14,3 +24,11 @@ class Settings:
     """A folder of font files; only these are named."""
     threads: int = 1
     """That one page may use."""
+    added_fonts: Path | None = field(default_factory=user_fonts)
+
+    @property
+    def files(self) -> dict[str, Path]:
+        """What decides the results besides the code, by field."""
+        added = self.added_fonts if self.added_fonts and self.added_fonts.exists() else None
+        paths = {"model": self.model, "ocr_model": self.ocr_model, "fonts": self.fonts, "added_fonts": added}
+        return {name: path for name, path in paths.items() if path}

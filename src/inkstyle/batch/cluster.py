@@ -7,7 +7,7 @@ import warnings
 from collections.abc import Callable
 from concurrent.futures import CancelledError, Future, InvalidStateError
 from contextlib import suppress
-from dataclasses import fields, replace
+from dataclasses import replace
 from functools import cache, lru_cache
 from importlib.metadata import version
 from pathlib import Path
@@ -90,10 +90,8 @@ class Cluster:
         self, function: Callable[..., Answer], *arguments: Any, time_limit: float = TIME_LIMIT
     ) -> Future[Answer]:
         (task,) = arguments
-        settings = task.request.settings
-        paths = {each.name: path for each in fields(settings) if isinstance(path := getattr(settings, each.name), Path)}
         try:
-            models = {name: self._send_model(path) for name, path in paths.items()}
+            models = {name: self._send_model(path) for name, path in task.request.settings.files.items()}
         except OSError as error:
             raise SetupError(f"{error.filename}: cannot be read: {error.strerror}") from error
         try:
@@ -149,7 +147,8 @@ def _run_on_worker(
     if callers_version != VERSION:
         raise SetupError(f"a worker has Inkstyle {VERSION}, and this is {callers_version}")
     worker = distributed.get_worker()
-    paths: dict[str, Any] = {name: parcel.unpack(worker.local_directory) for name, parcel in models.items()}
+    paths: dict[str, Any] = {"added_fonts": None}  # not the worker's own
+    paths |= {name: parcel.unpack(worker.local_directory) for name, parcel in models.items()}
     request = replace(task.request, settings=replace(task.request.settings, **paths))
     task = replace(task, source=source.unpack(worker.local_directory), request=request)
     with _UNPACKING:

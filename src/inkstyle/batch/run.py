@@ -3,7 +3,7 @@
 from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import Future
 from contextlib import closing, suppress
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, replace
 from functools import cached_property, partial
 from importlib.metadata import version
 from pathlib import Path
@@ -54,8 +54,7 @@ class Batch:
     @cached_property
     def key(self) -> str:
         """Stands for all but the input that decides a result."""
-        settings = self.request.settings
-        paths = [path for each in fields(settings) if isinstance(path := getattr(settings, each.name), Path)]
+        paths = self.request.settings.files.values()
         files = [file.stat() for path in paths for file in sorted([path, *path.rglob("*")]) if file.is_file()]
         models = [(file.st_size, file.st_mtime_ns) for file in files]
         return digest(version("inkstyle"), self.request, models, self.format, self.options)

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from typing import cast
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 import pypdfium2 as pdfium
@@ -11,10 +11,9 @@ from inkstyle.born_digital.figures import read_figures
 from inkstyle.born_digital.mending import mend_styles, mend_text
 from inkstyle.born_digital.scans import read_scan
 from inkstyle.born_digital.views import Views
+from inkstyle.clones import known_name
 from inkstyle.document import Line, Page, Rotation
-from inkstyle.engine import Engine
 from inkstyle.errors import InputError
-from inkstyle.fonts.families import known_name
 from inkstyle.layout import lay_out
 from inkstyle.pages.pdf import PDFIUM_LOCK, PdfRendering
 from inkstyle.pdf.lettering import Pixels
@@ -24,12 +23,15 @@ from inkstyle.pdf.text import read_text
 from inkstyle.pdf.words import WordMaker
 from inkstyle.turning import turn, turn_page
 
+if TYPE_CHECKING:  # most pages need no network
+    from inkstyle.engine import Engine
+
 _DOUBT = 0.5
 # What PDF writers put in place of the font that the author chose, and the short names of the standard PDF fonts.
 _STAND_IN = re.compile(r"Nimbus|TeX Gyre|URW|Liberation|Free[SM]|(?:Carlito|Caladea|P052|C059|Times|Courier)$")
 
 
-def read_pdf_page(engine: Engine, pdf_page: pdfium.PdfPage, number: int, render: PdfRendering) -> Page:
+def read_pdf_page(engine: "Engine", pdf_page: pdfium.PdfPage, number: int, render: PdfRendering) -> Page:
     """Read a page for which no words are given."""
     with PDFIUM_LOCK:
         try:

@@ -2,23 +2,25 @@
 
 import weakref
 from functools import lru_cache
-from typing import cast
+from typing import TYPE_CHECKING, cast
 
 import numpy as np
 
 from inkstyle.born_digital.boxes import moved, shares, window
 from inkstyle.born_digital.views import Views
 from inkstyle.document import Line, Page
-from inkstyle.engine import Engine, FoundLines
 from inkstyle.pages import PageImage
 from inkstyle.pdf.lettering import Pixels, has_lettering
 from inkstyle.turning import turn
+
+if TYPE_CHECKING:  # most pages need no network
+    from inkstyle.engine import Engine, FoundLines
 
 _MOST_OF_PAGE = 0.5
 _LARGEST_LOGO = 400_000  # pixels
 
 
-def read_figures(engine: Engine, page: Page, views: Views, own: list[Line]) -> list[Line]:
+def read_figures(engine: "Engine", page: Page, views: Views, own: list[Line]) -> list[Line]:
     """The lines that a page shows beside its `own`. Notes on `page` what reading them has found out."""
     lettered = [box for box in views.figures if has_lettering(views.bare.pixels[window(box)])]
     area = sum((x1 - x0) * (y1 - y0) for x0, y0, x1, y1 in lettered)
@@ -38,7 +40,7 @@ def read_figures(engine: Engine, page: Page, views: Views, own: list[Line]) -> l
     return lines
 
 
-def read_piece(engine: Engine, pixels: Pixels, page: Page) -> list[Line]:
+def read_piece(engine: "Engine", pixels: Pixels, page: Page) -> list[Line]:
     """Read a piece of `page`, turned as the page's text is. The lines are shared, and must not be changed."""
     upright = np.ascontiguousarray(np.rot90(pixels, -page.rotation // 90))
     height, width = upright.shape[:2]
@@ -51,10 +53,10 @@ def read_piece(engine: Engine, pixels: Pixels, page: Page) -> list[Line]:
 
 
 @lru_cache(16)
-def _read_logo(engine: "weakref.ref[Engine]", data: bytes, height: int, dpi: float) -> FoundLines:
+def _read_logo(engine: "weakref.ref[Engine]", data: bytes, height: int, dpi: float) -> "FoundLines":
     """A letterhead is on every page, and is read once."""
     pixels = np.frombuffer(data, np.uint8).reshape(height, -1, 3).copy()
-    return cast(Engine, engine()).read_lines(PageImage(1, pixels, dpi))
+    return cast("Engine", engine()).read_lines(PageImage(1, pixels, dpi))
 
 
 def _without_repeats(lines: list[Line], own: list[Line]) -> list[Line]:

@@ -1,15 +1,19 @@
 """What a PDF's fonts do not tell, taken from the pixels: the text of a broken font and the look of a nameless one."""
 
+from typing import TYPE_CHECKING
+
 import numpy as np
 
 from inkstyle.born_digital.boxes import moved, shares, window, word_and_runs
 from inkstyle.born_digital.figures import read_piece
 from inkstyle.born_digital.views import Views
 from inkstyle.document import Box, Line, Page, Word, enclose
-from inkstyle.engine import Engine
 from inkstyle.pdf.character_maps import UNREADABLE
 from inkstyle.pdf.characters import Character
 from inkstyle.pdf.lines import TextLine
+
+if TYPE_CHECKING:  # most pages need no network
+    from inkstyle.engine import Engine
 
 _TYPE_FIELDS = ("font", "font_class", "size", "bold", "italic")
 _FEWEST_NAMELESS = 20  # letters; a few signs in a nameless font are not worth loading a network for
@@ -17,7 +21,7 @@ _MARGIN = 16  # pixels
 _LOST = "some text is in a font with a broken character map, and could not be read from its pixels either"
 
 
-def mend_styles(engine: Engine, page: Page, views: Views, text: list[TextLine], lines: list[Line]) -> list[Line]:
+def mend_styles(engine: "Engine", page: Page, views: Views, text: list[TextLine], lines: list[Line]) -> list[Line]:
     """`lines` with the type of the words in nameless fonts judged by the style network."""
     if (
         sum(map(_is_nameless, (c for line in text for c in line.characters if not c.pen.face.family)))
@@ -39,7 +43,7 @@ def mend_styles(engine: Engine, page: Page, views: Views, text: list[TextLine], 
     return lines
 
 
-def mend_text(engine: Engine, page: Page, views: Views, text: list[TextLine], lines: list[Line]) -> list[Line]:
+def mend_text(engine: "Engine", page: Page, views: Views, text: list[TextLine], lines: list[Line]) -> list[Line]:
     """`lines` with the words that have unmapped characters read by the OCR. Lone signs alone do not call for it."""
     broken = [word for line in lines for word in line.words if not word.confidence["text"]]
     if not broken:
@@ -79,7 +83,7 @@ def _is_unmapped_text(character: Character) -> bool:
     return "map" in character.unknown and not (character.pen.face.math or character.pen.face.pictorial)
 
 
-def _read_words(engine: Engine, page: Page, views: Views, boxes: list[Box]) -> list[Word]:
+def _read_words(engine: "Engine", page: Page, views: Views, boxes: list[Box]) -> list[Word]:
     """Read just these words, as they stand on the page's backdrop."""
 
     def widened(box: Box, margin: int) -> Box:

@@ -1,17 +1,21 @@
 """A page that shows no text of its own."""
 
+from typing import TYPE_CHECKING
+
 import pypdfium2 as pdfium
 
 from inkstyle.born_digital.views import Views
 from inkstyle.document import Line, Page, Word
-from inkstyle.engine import Engine
 from inkstyle.pages.pdf import PDFIUM_LOCK
 from inkstyle.pdf.looks import Looks
 from inkstyle.pdf.text import read_hidden_text
 from inkstyle.pdf.words import WordMaker
 
+if TYPE_CHECKING:  # most pages need no network
+    from inkstyle.engine import Engine
 
-def read_scan(engine: Engine, pdf_page: pdfium.PdfPage, views: Views) -> Page:
+
+def read_scan(engine: "Engine", pdf_page: pdfium.PdfPage, views: Views) -> Page:
     """Our OCR reads better than most hidden layers, so a layer gives its words only where ours cannot read them."""
     image = views.bare
     page = engine.read_page(image, None)

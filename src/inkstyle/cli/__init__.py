@@ -7,13 +7,15 @@ from typing import Annotated
 import typer
 
 import inkstyle
-from inkstyle.cli import evaluate, read, train
+from inkstyle.cli import evaluate, font, fonts, read, train
 from inkstyle.cli.messages import report
 from inkstyle.errors import InkstyleError
 
 # Plain help, as rich would double the time that it takes.
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
 app.command()(read.read)
+app.command()(font.font)
+app.add_typer(fonts.app, name="fonts")
 app.command()(evaluate.evaluate)
 app.add_typer(train.app, name="train")
 

@@ -114,9 +114,23 @@ def export(
     recipe: RecipePath,
     output: Annotated[Path, typer.Option("--output", "-o", help="The folder to write, for `inkstyle read --model`.")],
 ) -> None:
-    """Write the trained model as ONNX and safetensors files."""
+    """Write the trained networks as ONNX and safetensors files, then build their font catalogue and gate."""
     with _extra():
         from inkstyle.training.export import export_model
         from inkstyle.training.recipe import load_recipe
 
         export_model(load_recipe(recipe), output)
+
+
+@app.command()
+def catalogue(
+    recipe: RecipePath,
+    model: Annotated[Path, typer.Argument(metavar="MODEL", help="The folder of an exported model.")],
+) -> None:
+    """Rebuild only a model's font catalogue, from the recipe's fonts."""
+    with _extra():
+        from inkstyle.training.catalogue import build_catalogue
+        from inkstyle.training.recipe import load_recipe
+
+        built = build_catalogue(load_recipe(recipe), model)
+        typer.echo(f"{model}: {len(built.families)} families, {len(built.styles)} faces", err=True)

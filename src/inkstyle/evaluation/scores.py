@@ -7,8 +7,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from inkstyle.clones import known_name
 from inkstyle.document import Style, Word
-from inkstyle.fonts.families import known_name
 
 FLAGS = ("bold", "italic", "underline", "strike")
 _BY_CHARACTER: dict[str, tuple[str, Callable[[Style], bool]]] = {  # the field that it depends on, and its test

@@ -1,1 +1,1 @@
-"""Font families and their names."""
+"""Font files, their specimens, and the catalogue."""

@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
+from inkstyle.clones import STAND_INS
 from inkstyle.document import FontClass, Style
-from inkstyle.fonts.families import STAND_INS
 from inkstyle.formats.spans import printable
 
 

@@ -11,12 +11,15 @@ from inkstyle.runtime import Network, rapidocr_model
 
 CORE_RISE, TEXT_BEYOND_CORE = 0.31, 0.16  # in ems; RapidOCR's as measured on born-digital pages, and ours to match
 CORE_HEIGHT = 0.36  # of ours
+_WIDEST_BREAK = 0.4  # ems; the narrowest gutters are twice that
+_FAINTEST = 40  # grey levels between ink and paper
 _LARGEST_SIDE = 3200  # of the image that a detector sees
 _BAND, _BAND_OVERLAP = _LARGEST_SIDE + 64, 128  # a longer image goes in pieces, to bound the memory
 
 
 class _Detector(ABC):
     first_side: int
+    first_zoom: float
     smallest_em: float
     """In the image that it sees; below this, neighbouring lines and columns run together."""
     threshold: float
@@ -36,14 +39,14 @@ class _Detector(ABC):
         height, width = page.shape[:2]
         # A scroll or a banner, shrunk to fit, would have no text left. A banner may be one line of large type.
         side = min(max(height, width), max(min(2 * width, 6 * height), self.first_side))
-        scale = min(self.first_side / side, 2.0)
+        scale = min(self.first_side / side, self.first_zoom)
         courses = self._detect(page, scale)
         if courses:
             small = float(np.percentile([course.em for course in courses], 20))
             finer = min(1.3 * self.smallest_em / small, _LARGEST_SIDE / side, 2.0)
             if small * scale < self.smallest_em and finer > 1.2 * scale:
                 courses = self._detect(page, finer)
-        return _mend_upright(courses)
+        return _mend(courses)
 
     def _maps_in_bands(self, padded: Pixels) -> list[Floats]:
         axis = int(np.argmax(padded.shape[:2]))
@@ -84,7 +87,8 @@ class _Detector(ABC):
 class PageDetector(_Detector):
     """Ours, for grey pages."""
 
-    first_side, smallest_em, threshold, least_peak, least_area = 1120, 8.5, 0.3, 0.55, 2
+    first_side, first_zoom, smallest_em = 1120, 1.0, 8.5
+    threshold, least_peak, least_area = 0.3, 0.55, 2
 
     def __init__(self, path: Path, threads: int = 1) -> None:
         self._network = Network(path, threads)
@@ -100,8 +104,9 @@ class PageDetector(_Detector):
 class GeneralDetector(_Detector):
     """RapidOCR's, for RGB images. It is ten times as slow, but has seen signs, logos and scenes."""
 
+    first_side, first_zoom, smallest_em = 1280, 2.0, 13.0
     # Its thresholds are lower than RapidOCR's own, since it is unsure of struck lines; the readers drop false ones.
-    first_side, smallest_em, threshold, least_peak, least_area = 1280, 13.0, 0.1, 0.5, 12
+    threshold, least_peak, least_area = 0.1, 0.5, 12
 
     def __init__(self, threads: int = 1) -> None:
         self._network = Network(rapidocr_model("PP-OCRv6_det_small.onnx"), threads)
@@ -115,24 +120,39 @@ class GeneralDetector(_Detector):
         return upright, thickness * (1.2 + 1.35 * length / (length + 8 * thickness))  # it draws long lines thinner
 
 
-def _mend_upright(courses: list[Course]) -> list[Course]:
-    """The detector breaks lines that run up the page, and both parts would read the letters at the break."""
-    level: list[Course] = []
-    upright: list[Course] = []
-    for course in courses:
-        across, along = np.ptp(course.baseline, axis=0)
-        (upright if along > across else level).append(course)
-    mended: list[Course] = []
-    for course in sorted(upright, key=lambda course: -course.baseline[0, 1]):
-        for index, below in enumerate(mended):
-            across, along = abs(course.baseline[0] - below.baseline[-1]) / below.em
-            if across < 0.5 and along < 1.5:
-                baseline = np.vstack([below.baseline[:-1], course.baseline[1:]])
-                mended[index] = Course(baseline, max(below.em, course.em))
+def ink_course(grey: Pixels) -> list[Course]:
+    """All of an image's ink as one level line, for lettering that no detector knows; none if it is blank."""
+    ink = abs(grey.astype(np.int16) - int(np.median(grey))) > _FAINTEST
+    x, y, width, height = cv2.boundingRect(ink.view(np.uint8))
+    baseline = np.array([[x, y + 0.85 * height], [x + width, y + 0.85 * height]], np.float32)
+    return [Course(baseline, 1.2 * height)] if 6 <= height < width else []
+
+
+def _mend(courses: list[Course]) -> list[Course]:
+    """Join the parts of a broken line, as both would read the letters at the break."""
+    if not courses:
+        return []
+    starts, ends = (np.array([course.baseline[end] for course in courses]) for end in (0, -1))
+    ems, runs = np.array([course.em for course in courses]), abs(ends - starts)
+    upright = runs[:, 1] > runs[:, 0]
+    following: dict[int, int] = {}
+    for index, end in enumerate(ends):
+        x, y = (starts - end).T / ems[index]
+        along, across = (-y, x) if upright[index] else (x, y)
+        near = (along > -0.6) & (along < (1.5 if upright[index] else _WIDEST_BREAK)) & (abs(across) < 0.35)
+        ahead = (starts - starts[index]) @ (end - starts[index]) > 0
+        for other in np.flatnonzero(near & ahead & (upright == upright[index]) & (abs(np.log(ems / ems[index])) < 0.4)):
+            if other not in following.values():
+                following[index] = int(other)
                 break
-        else:
-            mended.append(course)
-    return level + mended
+    mended = []
+    for first in sorted(set(range(len(courses))) - set(following.values())):
+        parts = [first]
+        while parts[-1] in following:
+            parts.append(following[parts[-1]])
+        points = np.vstack([*(courses[part].baseline[:-1] for part in parts), ends[parts[-1]]])
+        mended.append(Course(points, float(np.average(ems[parts], weights=runs[parts].max(1) + 1))))
+    return mended
 
 
 def _follow(core: Floats, em: float, upright: bool) -> Floats:

@@ -3,13 +3,13 @@
 import itertools
 import unicodedata
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property, lru_cache
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from inkstyle.document import Line, Word
-from inkstyle.lines.strips import Course, Floats, smooth_along
+from inkstyle.lines.strips import Course, Floats, median, smooth_along
 
 _WIDEST_GAP = 2.5  # ems; beyond it lies another cell or column
 _LARGEST_STEP = 1.7  # between the sizes of neighbours that still fit one strip
@@ -27,6 +27,7 @@ def _letter_extent(letter: str) -> tuple[float, float]:
     return rise, 0.21 if base in "gjpqyQ()[]{}|@руфβγζημξρςφχψ" or letter == "ç" else 0.13 if base in ",;_" else 0.01
 
 
+@lru_cache(maxsize=4096)
 def ink_extent(text: str) -> tuple[float, float]:
     """How far the ink of `text` reaches above and below the baseline in a typical font, in ems."""
     rises, drops = zip(*map(_letter_extent, text or "X"), strict=True)
@@ -48,7 +49,7 @@ class _Boxes:
     def of(words: list[Word], slope: float) -> "_Boxes":
         left, top, right, bottom = np.array([word.box for word in words], np.float32).T
         texts = [word.text for word in words]
-        if not np.ptp(top) and not np.ptp(bottom):  # each box is as high as the line, whatever its own letters
+        if len({word.box[1::2] for word in words}) == 1:  # each box is as high as the line, whatever its own letters
             texts = ["".join(texts)] * len(words)
         rise, drop = np.array([ink_extent(text) for text in texts], np.float32).T
         height = np.maximum(bottom - top - 1 - abs(slope) * (right - left), (bottom - top) / 3)
@@ -56,9 +57,9 @@ class _Boxes:
         em = height / (rise + drop)
         return _Boxes(left, right, em, (top + bottom + (rise - drop) * em) / 2, telling | ~telling.any())
 
-    @property
+    @cached_property
     def usual_em(self) -> float:
-        return float(np.median(self.em[self.telling]))
+        return median(self.em[self.telling])
 
     def course(self, slope: float) -> Course:
         em, middle = self.usual_em, (self.left + self.right) / 2
@@ -73,8 +74,10 @@ def _stands_upright(word: Word) -> bool:
 
 
 def _run_vertically(words: list[Word]) -> bool:
+    if not any(map(_stands_upright, words)):
+        return False
     across, down = np.ptp(np.reshape([word.box for word in words], (-1, 2, 2)).mean(1), axis=0)
-    return bool(down >= 2 * across) and any(map(_stands_upright, words))
+    return bool(down >= 2 * across)
 
 
 def _upwards(words: list[Word]) -> Course:
@@ -85,7 +88,7 @@ def _upwards(words: list[Word]) -> Course:
 
 def _pieces(line: Line, slope: float) -> list[list[Word]]:
     """Split a line where one strip cannot serve both sides."""
-    if _run_vertically(line.words):
+    if len(line.words) == 1 or _run_vertically(line.words):
         return [line.words]
     boxes = _Boxes.of(line.words, slope)
     em, both = np.maximum(boxes.em[1:], boxes.em[:-1]), boxes.telling[1:] & boxes.telling[:-1]
@@ -110,11 +113,13 @@ def _slopes(lines: list[Line]) -> ArrayLike:
     places = np.array([line.box for line in lines], np.float32).reshape(-1, 2, 2).mean(1)
     long, slopes = [], []
     for index, line in enumerate(lines):
+        if len(line.words) < 3:
+            continue
         boxes = _Boxes.of(line.words, 0)
         x, y = ((boxes.left + boxes.right) / 2)[boxes.telling], boxes.baseline[boxes.telling]
         if len(x) >= 3 and np.ptp(x) > _SLOPE_LENGTH * boxes.usual_em:
             long.append(index)
-            slopes.append(np.polyfit(x, y, 1)[0])
+            slopes.append((x - x.mean()) @ (y - y.mean()) / (len(x) * x.var()))
     if not long:
         return np.zeros(len(lines))
     nearest = np.argsort(np.square(places[:, None] - places[long]).sum(-1), axis=1)[:, :5]

@@ -1,5 +1,6 @@
 """Cutting a line out of a page as a straight strip. Training and reading share this code."""
 
+import statistics
 from dataclasses import dataclass
 from math import ceil
 
@@ -69,15 +70,32 @@ class Strip:
         return x.astype(np.float32), y.astype(np.float32)
 
 
+def median(values: NDArray[np.floating]) -> float:
+    """Of a few values, for which NumPy's own spends most of its time on checks."""
+    return float(statistics.median(values.tolist()))
+
+
 def smooth_along(
     x: NDArray[np.floating], y: NDArray[np.floating], trust: NDArray[np.floating], ends: tuple[float, float], em: float
 ) -> tuple[NDArray[np.floating], NDArray[np.floating]]:
     """Points from end to end of a smooth curve through `x, y`. Longer lines may slope, and then bend."""
     degree = min(int(np.searchsorted([4, 16, 32], np.ptp(x) / em)), len(x) // 3)
     centre, reach = float(ends[0] + ends[1]) / 2, max(float(ends[1] - ends[0]) / 2, 1e-3)
-    curve = np.polyfit((x - centre) / reach, y, degree, w=trust)
-    steps = np.linspace(-1, 1, 2 if degree < 2 else 4 * degree)
-    return centre + reach * steps, np.polyval(curve, steps)
+    powers, count = np.arange(degree + 1), 2 if degree < 2 else 4 * degree
+    basis = ((x - centre) / reach).astype(float)[:, None] ** powers
+    weighted = basis.T * np.square(trust / trust.max(), dtype=float)
+    curve = np.linalg.solve(
+        weighted @ basis + 1e-12 * np.eye(degree + 1), weighted @ y
+    )  # polyfit takes 5 times as long
+    steps = np.arange(count) * (2 / (count - 1)) - 1
+    return centre + reach * steps, np.asarray(steps[:, None] ** powers @ curve, float)
+
+
+def turned_over(course: Course) -> Course:
+    """The course of the same text if it lies the other way up."""
+    run = course.baseline[-1] - course.baseline[0]
+    up = np.array([run[1], -run[0]]) / max(np.hypot(*run), 1e-6)
+    return Course((course.baseline[::-1] + 0.58 * course.em * up).astype(np.float32), course.em)
 
 
 def cut_strip(page: Pixels, course: Course, zoom: float = 1.0) -> Strip:
@@ -99,12 +117,13 @@ def cut_strip(page: Pixels, course: Course, zoom: float = 1.0) -> Strip:
     size = round(width * zoom), round(HEIGHT * zoom)
     density = zoom * oversample
     rows = ((np.arange(size[1] * oversample, dtype=np.float32) + 0.5) / density - BASELINE)[:, None]
-    centres = points_at((np.arange(size[0] * oversample) + 0.5) / density) - 0.5
+    centres = np.asfortranarray(points_at((np.arange(size[0] * oversample) + 0.5) / density) - 0.5)
     pieces = []
-    for piece in np.array_split(centres, ceil(len(centres) / 30_000)):  # remap takes under 2**15 columns
+    for start in range(0, len(centres), 30_000):  # remap takes under 2**15 columns
+        piece = centres[start : start + 30_000]
         map_x, map_y = piece[:, 0] + rows * down[0], piece[:, 1] + rows * down[1]
         pieces.append(cv2.remap(page, map_x, map_y, cv2.INTER_LINEAR, borderMode=cv2.BORDER_REPLICATE))
-    pixels = cv2.resize(np.hstack(pieces), size, interpolation=cv2.INTER_AREA)
+    pixels = cv2.resize(cv2.hconcat(pieces), size, interpolation=cv2.INTER_AREA)
     return Strip(np.asarray(pixels, np.uint8), course, points_at(np.arange(width + 1.0)), down)
 
 

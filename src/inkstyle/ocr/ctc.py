@@ -19,17 +19,17 @@ class Reading:
     stops: Floats
     confidences: Floats
 
-    @property
+    @cached_property
     def centres(self) -> Floats:
         return (self.starts + self.stops) / 2
 
     def select(self, indices: np.ndarray) -> "Reading":
-        text = "".join(self.text[index] for index in indices)
+        text = "".join(self.text[index] for index in indices.tolist())
         return Reading(text, self.starts[indices], self.stops[indices], self.confidences[indices])
 
     def letters_between(self, left: float, right: float) -> "Reading":
         inside = np.flatnonzero((self.centres >= left) & (self.centres < right))
-        return self.select(np.array([index for index in inside if self.text[index] != " "], int))
+        return self.select(np.array([index for index in inside.tolist() if self.text[index] != " "], int))
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ class Frames:
         edges = np.flatnonzero(np.diff(path, prepend=-1, append=-1))
         peaks = np.maximum.reduceat(self.probabilities[np.arange(len(path)), path], edges[:-1])
         kept = path[edges[:-1]] != BLANK
-        text = "".join(self.alphabet.characters[index] for index in path[edges[:-1]][kept])
+        text = "".join(self.alphabet.characters[index] for index in path[edges[:-1]][kept].tolist())
         places = (edges * self.width).astype(np.float32)
         return Reading(text, places[:-1][kept], places[1:][kept], peaks[kept])
 

@@ -1,26 +1,57 @@
-"""RapidOCR's recogniser, run on our own strips so that its characters fall on our columns."""
+"""A PaddleOCR recogniser, run on our own strips so that its characters fall on our columns."""
+
+from pathlib import Path
 
 import cv2
+import numpy as np
 
-from inkstyle.lines.strips import HEIGHT, Course, Pixels, cut_strip
+from inkstyle.errors import SetupError
+from inkstyle.lines.strips import HEIGHT, Pixels
 from inkstyle.ocr.alphabet import Alphabet
 from inkstyle.ocr.ctc import Frames
 from inkstyle.runtime import Network, rapidocr_model
 
-_ZOOM = 48 / HEIGHT  # it takes lines 48 pixels high
+ZOOM = 48 / HEIGHT  # it takes lines 48 pixels high
 _FRAME = 8
 _NARROWEST = 96  # it was trained with padding, and misreads a short line that has none
 
 
-class GeneralReader:
-    def __init__(self, threads: int = 1) -> None:
-        self._network = Network(rapidocr_model("PP-OCRv6_rec_small.onnx"), threads)
-        self._alphabet = Alphabet(["", *self._network.metadata["character"].removesuffix("\n").split("\n"), " "])
+def _characters(network: Network, path: Path) -> list[str]:
+    """RapidOCR's files carry them. PaddleOCR's own exports come with a dictionary."""
+    listed, dictionary = network.metadata.get("character"), path.with_suffix(".txt")
+    if listed is None:
+        try:
+            listed = dictionary.read_text(encoding="utf-8-sig")
+        except (OSError, ValueError) as error:
+            raise SetupError(
+                f"{path}: the model lists no characters; put its dictionary, in UTF-8, at {dictionary}"
+            ) from error
+    return listed.removesuffix("\n").split("\n")
 
-    def __call__(self, page: Pixels, course: Course) -> Frames:
-        pixels = cut_strip(page, course, _ZOOM).pixels
+
+class GeneralReader:
+    def __init__(self, path: Path | None = None, threads: int = 1) -> None:
+        model = path or rapidocr_model("PP-OCRv6_rec_small.onnx")
+        self._network = Network(model, threads)
+        self._alphabet = Alphabet(["", *_characters(self._network, model), " "])
+        if path:
+            self._check(path)
+
+    def _check(self, path: Path) -> None:
+        try:
+            _, classes = self(np.zeros((48, _NARROWEST, 3), np.uint8)).probabilities.shape
+        except Exception as error:  # ONNX Runtime's errors share no base class
+            raise SetupError(f"{path}: not a PaddleOCR recogniser for lines 48 pixels high") from error
+        if classes != len(self._alphabet.characters):
+            raise SetupError(
+                f"{path}: the model has {classes - 2} characters, but its dictionary {len(self._alphabet.characters) - 2}"
+            )
+
+    def __call__(self, pixels: Pixels) -> Frames:
+        """Read an RGB strip, or a stretch of one, that was cut with `ZOOM`."""
         width = pixels.shape[1]
         padding = max(_NARROWEST - width, -width % _FRAME)
         padded = cv2.copyMakeBorder(pixels, 0, 0, 0, padding, cv2.BORDER_CONSTANT, value=(127,) * 3)
         blob = cv2.dnn.blobFromImage(padded, 1 / 127.5, mean=(127.5,) * 3, swapRB=True)
-        return Frames(self._network(blob)[0][0], self._alphabet, _FRAME / _ZOOM)
+        probabilities = self._network(blob)[0][0]
+        return Frames(probabilities, self._alphabet, (width + padding) / len(probabilities) / ZOOM)

@@ -1,5 +1,6 @@
 """One line's words from two readings: the general engine knows more characters, ours sees gaps and struck text."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import pairwise
@@ -13,11 +14,11 @@ from inkstyle.ocr.ctc import Frames, Reading
 _SAME_GAP = 9.0  # strip pixels by which the two readers may differ about a space
 _SURE_SPACE = 0.9
 _WIDEST_UNSPACED = 22.0  # Chinese and Japanese leave room around punctuation and Latin words, and mean no space
-_LEAST_CONFIDENCE = (0.9, 0.5)  # in a line's letters: ours, or the general engine's at RapidOCR's own threshold
+_LEAST_CONFIDENCE = (0.85, 0.5)  # in a line's letters: ours, or the general engine's at RapidOCR's own threshold
 _SURE_WORD = 0.9
+_FEWEST_FOREIGN = 3
 _OWN_SHARE, _OWN_SHARE_IF_UNUSUAL = 0.3, 0.7  # of the say, where the readers differ
 _DOUBT_LEFT_BY_AGREEMENT = 0.2
-_LOOK_ALIKE = 0.1  # the confidence in Latin letters where our reader sees another script
 _FULL_WIDTH_TO_ASCII = {code + 0xFEE0: code for code in range(0x21, 0x7F)}  # it takes a typewriter's signs for these
 
 _Ends = tuple[float, float, float, float]
@@ -63,8 +64,12 @@ def _choose(
     own: Frames, general: Frames, ours: Reading, theirs: Reading, ends: _Ends, unusual: bool
 ) -> tuple[str, float]:
     """The reading that both readers together find likelier, and the confidence in it."""
-    if 3 * ours.text.count(FOREIGN) > len(ours.text) and set(theirs.text) <= set(ALPHABET):
-        return theirs.text, _LOOK_ALIKE
+    foreign = ours.text.count(FOREIGN)
+    if foreign and len(ours.text) > 1 and not any(east_asian_width(sign) in "WF" for sign in theirs.text):
+        if foreign >= _FEWEST_FOREIGN and (set(theirs.text) <= set(ALPHABET) or 2 * len(theirs.text) <= foreign):
+            return FOREIGN * len(ours.text), 0.0  # another script, of which it gives look-alikes or scraps
+        if len(theirs.text) < len(ours.text):
+            return ours.text, 0.0  # it leaves out the letters that it lacks, such as Vietnamese ones
     if not ours.text or FOREIGN in ours.text or ours.text == theirs.text:
         doubt = 1 - float(theirs.confidences.min(initial=1))
         return theirs.text, 1 - doubt * (_DOUBT_LEFT_BY_AGREEMENT if ours.text == theirs.text else 1)
@@ -80,7 +85,7 @@ def _choose(
 
 
 def find_words(own: Frames, general: Frames, width: int, is_unusual: Callable[[float, float], bool]) -> list[Span]:
-    """The words of a strip `width` pixels wide; none if neither reader believes that it holds text."""
+    """The words of a strip `width` pixels wide."""
     gaps = [(0.0, 0.0, 0.0), *_gaps(own.reading, general.reading), (width, width, width + _SAME_GAP)]
     if own.reading.text.startswith(" "):
         gaps[:2] = [(0.0, gaps[1][1], 0.0)]
@@ -94,8 +99,19 @@ def find_words(own: Frames, general: Frames, width: int, is_unusual: Callable[[f
             text, confidence = _choose(own, general, ours, theirs, (left, right, first, last), is_unusual(left, right))
             if text:
                 spans.append(Span(text.translate(narrowing), left, right, confidence))
-    letters = (frames.reading.letters_between(0, width).confidences for frames in (own, general))
-    believed = max(
-        float(sure.sum() / max(len(sure), 1)) - doubt for sure, doubt in zip(letters, _LEAST_CONFIDENCE, strict=True)
-    )
-    return spans if believed >= 0 else []
+    return spans
+
+
+def is_believed(own: Frames, general: Frames) -> bool:
+    """Whether either reader believes that a strip holds text that it can read."""
+    letters = (frames.reading.letters_between(0, np.inf).confidences for frames in (own, general))
+    return any(len(sure) and sure.mean() >= least for sure, least in zip(letters, _LEAST_CONFIDENCE, strict=True))
+
+
+def own_words(reading: Reading, width: int) -> list[Span]:
+    """The words of our reader alone, each from gap to gap."""
+    starts, stops = [*reading.starts.tolist(), width - 1], [*reading.stops.tolist(), -1]  # the last is the edge of both
+    return [
+        Span(word[0], stops[word.start() - 1] + 1, max(starts[word.end()] - 1, stops[word.start() - 1] + 2))
+        for word in re.finditer("[^ ]+", reading.text)
+    ]

@@ -2,6 +2,7 @@
 
 import re
 
+from inkstyle.clones import name_key
 from inkstyle.document import FontClass
 
 _FAMILIES: dict[FontClass, str] = {
@@ -63,17 +64,13 @@ _CLASS_WORDS: list[tuple[FontClass, str]] = [
 ]
 
 
-def _key(name: str) -> str:
-    return re.sub(r"\W", "", name).lower()
-
-
 _CLASS_OF = {name.strip(): font_class for font_class, names in _FAMILIES.items() for name in names.split(",")}
-_SPELLING_OF = {_key(name): name for name in _CLASS_OF} | _ALIASES
+_SPELLING_OF = {name_key(name): name for name in _CLASS_OF} | _ALIASES
 
 
 def usual_spelling(family: str) -> str | None:
     """The name of a well-known family, however `family` spaces or abbreviates it."""
-    return _SPELLING_OF.get(_key(family))
+    return _SPELLING_OF.get(name_key(family))
 
 
 def class_of(family: str) -> FontClass | None:

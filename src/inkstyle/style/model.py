@@ -1,6 +1,7 @@
 """A model's folder: the line network, the page context and the font catalogue."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +11,7 @@ from inkstyle.fonts.catalogue import Catalogue
 from inkstyle.lines.strips import Floats
 from inkstyle.runtime import Network
 
-MODEL_FORMAT = "1"
+MODEL_FORMAT = "2"
 LINE_FILE, CONTEXT_FILE, FONTS_FILE = "line.onnx", "context.onnx", "fonts.npz"
 _WORDS_AT_ONCE = 500  # attention is quadratic
 
@@ -26,11 +27,18 @@ class Verdicts:
 
 
 class StyleModel:
-    def __init__(self, folder: Path) -> None:
-        self.line, self._context = Network(folder / LINE_FILE), Network(folder / CONTEXT_FILE)
+    def __init__(self, folder: Path, threads: int = 1) -> None:
+        self._folder = folder
+        self.line, self._context = Network(folder / LINE_FILE, threads), Network(folder / CONTEXT_FILE)
         if (found := self.line.metadata.get("inkstyle_format")) != MODEL_FORMAT:
             raise SetupError(f"{folder}: the model's format is {found}, but this Inkstyle reads format {MODEL_FORMAT}")
-        self.catalogue = Catalogue.load(folder / FONTS_FILE)
+        self.embedding = int(self.line.metadata["embedding"])
+        self.fingerprint = self.line.metadata["fingerprint"]
+        """Embeddings can be compared only if the models that made them agree in this."""
+
+    @cached_property
+    def catalogue(self) -> Catalogue:
+        return Catalogue.load(self._folder / FONTS_FILE)
 
     def judge(self, words: Floats, places: Floats) -> Verdicts:
         """Run the page context on each word's mean column and its `PLACES`."""

@@ -1,6 +1,7 @@
 """Where the style changes inside a word."""
 
 import itertools
+from collections.abc import Iterator
 from dataclasses import dataclass
 from unicodedata import east_asian_width
 
@@ -41,11 +42,21 @@ def best_states(logits: list[float], cost: float) -> list[bool]:
     return max(off, on)[1]
 
 
-def split_word(line: SeenLine, span: Span, flags: Floats) -> list[Piece]:
-    """`flags` are the page context's for the whole word. They hold for each flag that does not change inside it."""
-    inside = line.columns[int(span.left + 2) // COLUMN : int(span.right + 2) // COLUMN, _SWITCHING] + _LEAN[_SWITCHING]
-    if len(span.text) < 2 or not len(inside) or not ((inside.min(0) < -0.5) & (inside.max(0) > 0.5)).any():
-        return [Piece(span, flags)]
+def split_words(line: SeenLine, spans: list[Span], flags: Iterator[Floats]) -> list[list[Piece]]:
+    """`flags` are the page context's for each whole word. They hold for each flag that does not change inside it."""
+    logits = line.columns[:, _SWITCHING] + _LEAN[_SWITCHING]
+    seen = np.pad(np.stack([logits < -0.5, logits > 0.5], axis=1).cumsum(0), ((1, 0), (0, 0), (0, 0)))
+    first, last = (
+        ((np.array([(span.left, span.right) for span in spans]).T + 2) // COLUMN).astype(int).clip(0, len(logits))
+    )
+    mixed = (seen[last] > seen[first]).all(1).any(1).tolist()
+    return [
+        _split(line, span, own) if changes and len(span.text) > 1 else [Piece(span, own)]
+        for span, changes, own in zip(spans, mixed, flags, strict=False)
+    ]
+
+
+def _split(line: SeenLine, span: Span, flags: Floats) -> list[Piece]:
     order = -1 if is_right_to_left(span.text) else 1
     shown = span.text[::order]  # as the letters lie along the strip
     edges = place(shown, line.frames.reading, span.left, span.right)

@@ -17,17 +17,21 @@ from inkstyle.lines.strips import (
     Strip,
     cut_strip,
     grey_levels,
+    median,
     smooth_along,
     to_ink,
+    turned_over,
 )
 from inkstyle.ocr.alphabet import FRAME, OWN_ALPHABET
 from inkstyle.ocr.ctc import Frames, Reading
+from inkstyle.ocr.words import Span, own_words
 from inkstyle.style.attributes import OUTPUT
 from inkstyle.style.columns import LineNetwork, run_strips
 
 _RECUTS = 2
 _SIZE_TOLERANCE, _BASELINE_TOLERANCE = 0.11, 0.07  # what training made the model used to
 _SMALLEST_EM = 4.0
+_SMALL_CAPS = 0.76  # their size, beside that of capitals
 _UNUSUAL = ("strike", "super", "sub")
 
 
@@ -44,9 +48,10 @@ class SeenLine:
         flags = self.columns[int(left) // COLUMN : int(right) // COLUMN + 1, [OUTPUT[name] for name in _UNUSUAL]]
         return bool((flags > 0).any(1).sum() >= 2)
 
-    def column_at(self, x: float) -> dict[str, float]:
-        column = self.columns[min(max(int(x) // COLUMN, 0), len(self.columns) - 1)]
-        return dict(zip(OUTPUT, column[: len(OUTPUT)].tolist(), strict=True))
+    @cached_property
+    def words(self) -> list[Span]:
+        """As our reader alone has them."""
+        return own_words(self.frames.reading, self.strip.width)
 
     @cached_property
     def _letters(self) -> Reading:
@@ -56,24 +61,33 @@ class SeenLine:
         return self.columns[:, OUTPUT[name]].take((self._letters.centres // COLUMN).astype(int))
 
     @property
+    def is_in_small_caps(self) -> bool:
+        """Whether most of its letters are, and none is a plain small letter."""
+        flagged, text = self.at_letters("small_caps") > 0, self._letters.text
+        return (
+            2 * flagged.sum() > sum(map(str.isalpha, text))
+            and sum(sign.islower() for sign, flag in zip(text, flagged, strict=True) if not flag) < 2
+        )
+
+    @property
     def legibility(self) -> float:
         return float(np.sum(self._letters.confidences**4))
 
-    def better_course(self) -> Course | None:
+    def better_course(self, strictness: float = 1) -> Course | None:
         """Where the model sees the line to be; None if the strip was cut well enough."""
         course, x = self.strip.course, self._letters.centres
         if not len(x):
             return None
-        log_em, drops = float(np.median(self.at_letters("log_em"))), self.at_letters("baseline")
-        trust = 1 / (0.05 + abs(drops - np.median(drops)))
+        log_em, drops = median(self.at_letters("log_em")), self.at_letters("baseline")
+        trust = 1 / (0.05 + abs(drops - median(drops)))
         points, drop = smooth_along(x, drops, trust, (MARGIN * EM, self.strip.width - MARGIN * EM), EM)
-        if abs(log_em) < _SIZE_TOLERANCE and abs(drop).max() < _BASELINE_TOLERANCE:
+        if strictness * abs(log_em) < _SIZE_TOLERANCE and strictness * abs(drop).max() < _BASELINE_TOLERANCE:
             return None
         baseline = self.strip.to_page(points, BASELINE + drop.clip(-0.5, 0.5) * EM)
         return Course(baseline, course.em * float(np.exp(np.clip(log_em, -0.6, 0.6))), course.shear)
 
 
-def _look(network: LineNetwork, grey: Pixels, courses: list[Course]) -> list[SeenLine]:
+def look(network: LineNetwork, grey: Pixels, courses: list[Course]) -> list[SeenLine]:
     strips = [cut_strip(grey, course) for course in courses]
     levels = [grey_levels(strip.pixels) for strip in strips]
     inks = [to_ink(strip.pixels, *level) for strip, level in zip(strips, levels, strict=True)]
@@ -85,26 +99,34 @@ def _look(network: LineNetwork, grey: Pixels, courses: list[Course]) -> list[See
     ]
 
 
-def _turned_over(course: Course) -> Course:
-    run = course.baseline[-1] - course.baseline[0]
-    up = np.array([run[1], -run[0]]) / np.hypot(*run)
-    return Course((course.baseline[::-1] + 0.55 * course.em * up).astype(np.float32), course.em)
-
-
-def see_lines(network: LineNetwork, grey: Pixels, courses: list[Course]) -> list[SeenLine]:
+def see_lines(network: LineNetwork, grey: Pixels, courses: list[Course], strictness: float = 1) -> list[SeenLine]:
+    """`strictness` divides the errors of size and baseline that a strip may keep."""
     courses = [replace(course, em=max(course.em, _SMALLEST_EM)) for course in courses]
     shear = camera_shear(grey, courses)
-    lines = _look(network, grey, [replace(course, shear=shear) for course in courses])
+    lines = look(network, grey, [replace(course, shear=shear) for course in courses])
     for index, course in enumerate(courses):
         run = abs(course.baseline[-1] - course.baseline[0])
         if run[1] > run[0]:  # it may run up the page or down
-            other = _look(network, grey, [_turned_over(course)])[0]
+            other = look(network, grey, [turned_over(course)])[0]
             lines[index] = max(lines[index], other, key=lambda line: line.legibility)
 
+    _recut(network, grey, lines, strictness)
+
+    # Alone on a line, capitals pass for the small capitals of a larger size. Take the plainer of the two readings.
+    small = [index for index, line in enumerate(lines) if line.is_in_small_caps]
+    smaller = [replace(lines[index].strip.course, em=_SMALL_CAPS * lines[index].strip.course.em) for index in small]
+    plain = {
+        index: line
+        for index, line in zip(small, look(network, grey, smaller), strict=True)
+        if not line.is_in_small_caps
+    }
+    return [plain.get(index, line) for index, line in enumerate(lines)]
+
+
+def _recut(network: LineNetwork, grey: Pixels, lines: list[SeenLine], strictness: float) -> None:
     doubtful = list(range(len(lines)))
     for _ in range(_RECUTS):
-        better = {index: found for index in doubtful if (found := lines[index].better_course())}
-        for index, line in zip(better, _look(network, grey, list(better.values())), strict=True):
+        better = {index: found for index in doubtful if (found := lines[index].better_course(strictness))}
+        for index, line in zip(better, look(network, grey, list(better.values())), strict=True):
             lines[index] = line
         doubtful = list(better)
-    return lines

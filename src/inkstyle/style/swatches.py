@@ -1,11 +1,12 @@
 """Measuring the colour of each piece of a line against its own background."""
 
+from statistics import fmean
 from typing import NamedTuple
 
 import cv2
 import numpy as np
 
-from inkstyle.lines.strips import BASELINE, LUMA, Floats, Pixels, cut_strip
+from inkstyle.lines.strips import BASELINE, LUMA, Floats, Pixels, cut_strip, median
 from inkstyle.ocr.words import Span
 from inkstyle.style.attributes import OUTPUT
 from inkstyle.style.columns import mean_between
@@ -30,15 +31,15 @@ def _measure(sharp: np.ndarray, smeared: Floats, light_line: bool) -> _Stroke:
     """From one word's grey pixels, and the mean colour of each of its blurred rows."""
     ranked = np.sort(sharp)
     count = len(ranked)
-    darkest, middle, lightest = ranked[[count // 40, count // 2, -1 - count // 40]]
+    darkest, middle, lightest = ranked[[count // 40, count // 2, -1 - count // 40]].tolist()
     sign = 1 if lightest - middle > (middle - darkest) * (0.5 if light_line else 3) else -1
     ranked = ranked[::-sign]
     ground = ranked[count * 4 // 5]
-    mean = smeared.mean(0)
+    mean = smeared.sum(0) / len(smeared)
     offsets = smeared - mean
     brightness = offsets @ LUMA
     slope = (brightness @ offsets + 1) / (brightness @ brightness + 1)
-    usual, peak = abs(ranked[count // 40] - ground), abs(ranked[: count // 400 + 2].mean() - ground)
+    usual, peak = abs(ranked[count // 40] - ground), abs(fmean(ranked[: count // 400 + 2].tolist()) - ground)
     return _Stroke(mean + slope * (ground - mean @ LUMA), sign * slope, max(usual, 1), peak)
 
 
@@ -52,14 +53,17 @@ def measure_line(page: Pixels, paper: Paper, line: SeenLine, spans: list[Span]) 
     blank = paper.at(strip.to_page(np.arange(strip.width), np.full(strip.width, BASELINE)))
     pixels = cut_strip(page, strip.course).pixels[_ROWS] * (255 / blank)
     sharp, smeared = pixels @ LUMA, cv2.GaussianBlur(pixels, (0, 0), sigmaX=0.7, sigmaY=_SMEAR)
+    summed = np.pad(smeared.cumsum(1), ((0, 0), (1, 0), (0, 0)))
     lefts, rights = np.array([(span.left, span.right) for span in spans]).T
     starts = lefts.astype(int).clip(0, strip.width - 1)
     strokes = [
-        _measure(sharp[:, start:stop].ravel(), smeared[:, start:stop].mean(1), line.contrast < 0)
-        for start, stop in zip(starts, np.maximum(rights.astype(int), starts) + 1, strict=True)
+        _measure(sharp[:, start:stop].ravel(), (summed[:, stop] - summed[:, start]) / (stop - start), line.contrast < 0)
+        for start, stop in zip(
+            starts.tolist(), (rights.astype(int).clip(starts, strip.width - 1) + 1).tolist(), strict=True
+        )
     ]
     strengths = np.exp(mean_between(line.columns[:, OUTPUT["log_strength"], None], lefts, rights)[:, 0])
     usual = np.array([stroke.usual for stroke in strokes])
     thinning = strengths * abs(line.contrast) * 255 / (blank[starts] @ LUMA) / usual
-    gain = np.median(thinning[usual >= 0.8 * usual.max()]).clip(1, 2) ** _THINNING_POWER
+    gain = min(max(median(thinning[usual >= 0.8 * usual.max()]), 1), 2) ** _THINNING_POWER
     return [(stroke.background, stroke.direction * max(stroke.peak, stroke.usual * gain)) for stroke in strokes]

@@ -1,26 +1,30 @@
 """Putting a page's styles together: the page context's verdicts, runs, sizes, fonts and colours."""
 
-import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import zip_longest
+from typing import Any
 
 import numpy as np
 
-from inkstyle.document import Line, Run, Script, Style, Word
+from inkstyle.document import Line, Run, Style, Word
 from inkstyle.fonts.catalogue import Catalogue
 from inkstyle.lines.strips import Floats, Pixels
 from inkstyle.ocr.words import Span
-from inkstyle.style.attributes import FLAGS, OUTPUT
-from inkstyle.style.boxes import ink_box
+from inkstyle.style.attributes import FLAGS, OUTPUT, PLACES
+from inkstyle.style.boxes import ink_boxes
 from inkstyle.style.color import Colors, page_colors
 from inkstyle.style.columns import mean_between, places_of
+from inkstyle.style.fonts import Marks, Named, name_fonts
 from inkstyle.style.model import StyleModel, Verdicts
 from inkstyle.style.old_print import bold_bar
-from inkstyle.style.runs import Piece, split_word
+from inkstyle.style.runs import Piece, split_words
 from inkstyle.style.seen import SeenLine
 from inkstyle.style.size import estimate_dpi, to_points
 from inkstyle.style.spelling import respell
+
+_NO_BOX = (0, 0, 0, 0)
 
 
 @dataclass(frozen=True)
@@ -33,107 +37,131 @@ class WordedLine:
 
 
 @dataclass(frozen=True)
-class _Type:
-    """A word's font and size, as fields of its style, and the confidence in them."""
+class _Fields:
+    """Some fields of a style, and the confidence in them."""
 
     fields: dict[str, object]
     confidence: dict[str, float]
 
 
-def _probability(logit: float) -> float:
-    return round(0.5 + math.tanh(logit / 2) / 2, 3)
+def _probabilities(logits: Floats) -> list[Any]:
+    return list((0.5 + np.tanh(logits.astype(float) / 2) / 2).round(3).tolist())
 
 
-def _flag_fields(logits: Floats) -> tuple[dict[str, object], dict[str, float]]:
-    """The fields of a style that the flags decide, and the confidence in each."""
-    logit = dict(zip(FLAGS, logits.tolist(), strict=True))
+def _flag_fields(logits: Floats) -> Iterator[_Fields]:
+    """For each row of logits, the fields of a style that the flags decide."""
+    logit = dict(zip(FLAGS, logits.T, strict=True))
     for rule in ("underline", "strike"):
-        logit[f"double_{rule}"] = min(logit[f"double_{rule}"], logit[rule])
+        logit[f"double_{rule}"] = np.minimum(logit[f"double_{rule}"], logit[rule])
     raised, lowered = logit.pop("super"), logit.pop("sub")
-    script: Script = "normal" if max(raised, lowered) <= 0 else "super" if raised > lowered else "sub"
-    confidence = {name: _probability(abs(value)) for name, value in (logit | {"script": max(raised, lowered)}).items()}
-    return {name: value > 0 for name, value in logit.items()} | {"script": script}, confidence
+    names, table = [*logit, "script"], np.stack([*logit.values(), np.maximum(raised, lowered)], axis=1)
+    scripts = np.where(table[:, -1] <= 0, "normal", np.where(raised > lowered, "super", "sub")).tolist()
+    for flags, script, chances in zip((table[:, :-1] > 0).tolist(), scripts, _probabilities(abs(table)), strict=True):
+        yield _Fields(dict(zip(names, [*flags, script], strict=True)), dict(zip(names, chances, strict=True)))
+
+
+@lru_cache(maxsize=1024)
+def _style(**fields: object) -> Style:
+    return Style.model_validate(fields)
 
 
 def _word(
-    line: SeenLine,
-    span: Span,
-    runs: list[tuple[Piece, Colors]],
-    given: Word | None,
-    typed: _Type,
-    size: tuple[int, int],
+    line: SeenLine, span: Span, runs: list[tuple[Piece, _Fields, Colors]], given: Word | None, typed: _Fields
 ) -> Word:
-    fields = [_flag_fields(piece.flags) for piece, _ in runs]
+    """Its boxes are yet to be found, unless they are given."""
     styles = [
-        Style.model_validate(typed.fields | flags | {"color": colors.ink, "background": colors.background})
-        for (flags, _), (_, colors) in zip(fields, runs, strict=True)
+        _style(**typed.fields, **flags.fields, color=colors.ink, background=colors.background)
+        for _, flags, colors in runs
     ]
+    counts = [piece.span.letter_count for piece, *_ in runs]
     main = max(
-        range(len(runs)),
-        key=lambda index: (
-            styles[index].script == "normal" and runs[index][0].span.letter_count >= 1,
-            runs[index][0].span.letter_count,
-        ),
+        range(len(runs)), key=lambda index: (styles[index].script == "normal" and counts[index] >= 1, counts[index])
     )
     texts = [
         piece.span.text if given else respell(line, piece.span, style)
-        for (piece, _), style in zip(runs, styles, strict=True)
+        for (piece, *_), style in zip(runs, styles, strict=True)
     ]
     confidence = (given.confidence if given else {"text": round(span.confidence or 0, 3)}) | typed.confidence
-    confidence |= fields[main][1] | runs[main][1].confidence
-    box = given.box if given else ink_box(line, span, any(style.script != "normal" for style in styles), size)
-    word = Word(text="".join(texts), box=box, style=styles[main], confidence=confidence, id=given.id if given else None)
-    if len(runs) > 1:
-        word.runs = [
-            Run(text=text, box=ink_box(line, piece.span, style.script != "normal", size), style=style)
-            for (piece, _), style, text in zip(runs, styles, texts, strict=True)
+    confidence |= runs[main][1].confidence | runs[main][2].confidence
+    return Word(
+        text="".join(texts),
+        box=given.box if given else _NO_BOX,
+        style=styles[main],
+        confidence=confidence,
+        runs=[Run(text=text, box=_NO_BOX, style=style) for text, style in zip(texts, styles, strict=True)]
+        if len(runs) > 1
+        else None,
+        id=given.id if given else None,
+    )
+
+
+def _find_boxes(line: WordedLine, words: list[Word], split: list[list[Piece]], size: tuple[int, int]) -> None:
+    wanted: list[tuple[Word | Run, Span, bool]] = []
+    for word, span, pieces in zip(words, line.spans, split, strict=True):
+        if not line.given:
+            wanted.append(
+                (
+                    word,
+                    span,
+                    word.style.script != "normal" or any(run.style.script != "normal" for run in word.runs or ()),
+                )
+            )
+        wanted += [
+            (run, piece.span, run.style.script != "normal") for run, piece in zip(word.runs or (), pieces, strict=False)
         ]
-    return word
+    boxes = ink_boxes(line.seen, [span for _, span, _ in wanted], [shifted for *_, shifted in wanted], size)
+    for (part, *_), box in zip(wanted, boxes, strict=True):
+        part.box = box
 
 
-def _judge(model: StyleModel, lines: list[WordedLine]) -> Verdicts:
-    means, places = [], []
+def judge_words(model: StyleModel, lines: list[WordedLine]) -> tuple[Verdicts, Marks]:
+    means, places, widths = [], [], []
     for number, line in enumerate(lines):
         strip, (lefts, rights) = line.seen.strip, np.array([(span.left, span.right) for span in line.spans]).T
         means.append(mean_between(line.seen.columns, lefts, rights))
         places.append(places_of(lefts, rights, strip.origins[0], strip.scale, number, line.seen.contrast))
-    return model.judge(np.concatenate(means), np.concatenate(places))
+        widths.append(rights - lefts)
+    columns, place = np.concatenate(means), np.concatenate(places)
+    scales = np.exp(place[:, PLACES.index("log_scale")])
+    return model.judge(columns, place), Marks.of(columns, model.embedding, np.concatenate(widths), scales)
 
 
-def _types(catalogue: Catalogue, verdicts: Verdicts, points: Floats) -> Iterator[_Type]:
-    for font, chance, size, is_right in zip(
-        *catalogue.identify(verdicts.font), points, verdicts.size_is_right, strict=True
-    ):
-        yield _Type(
-            {"font": catalogue.families[font], "font_class": catalogue.classes[font], "size": float(size)},
-            {"font": round(float(chance), 3), "size": _probability(is_right)},
+def _types(fonts: list[Named], verdicts: Verdicts, points: Floats) -> Iterator[_Fields]:
+    for font, size, is_right in zip(fonts, points.tolist(), _probabilities(verdicts.size_is_right), strict=True):
+        yield _Fields(
+            {"font": font.family.name, "font_class": font.family.font_class, "size": size},
+            {"font": round(font.chance, 3), "size": is_right},
         )
 
 
 def style_lines(
-    model: StyleModel, page: Pixels, lines: list[WordedLine], dpi: float | None
+    model: StyleModel, catalogue: Catalogue, page: Pixels, lines: list[WordedLine], dpi: float | None
 ) -> tuple[list[Line], float]:
     """The styled lines of an RGB page, and its resolution, which is estimated where `dpi` is None."""
     size = page.shape[1], page.shape[0]
     if not lines:
         return [], dpi or estimate_dpi(*size, np.zeros(0, np.float32))
-    verdicts = _judge(model, lines)
-    dpi = dpi or estimate_dpi(*size, np.exp(verdicts.log_em))
-    points = to_points(verdicts.log_em, np.array([span.letter_count for line in lines for span in line.spans]), dpi)
-    typed = list(_types(model.catalogue, verdicts, points))
+    verdicts, marks = judge_words(model, lines)
+    fonts = name_fonts(catalogue, marks, verdicts.font)
+    log_ems = verdicts.log_em - np.array([font.size_bias for font in fonts], np.float32)
+    dpi = dpi or estimate_dpi(*size, np.exp(log_ems))
+    points = to_points(log_ems, np.array([span.letter_count for line in lines for span in line.spans]), dpi)
+    typed = list(_types(fonts, verdicts, points))
     bold = verdicts.flags[:, OUTPUT["bold"]]
-    bold -= bold_bar(bold, [str(each.fields["font"]) for each in typed])
+    bold -= bold_bar(bold, [font.family.name for font in fonts])
     types, flags = iter(typed), iter(verdicts.flags)
-    split = [[split_word(line.seen, span, next(flags)) for span in line.spans] for line in lines]
+    split = [split_words(line.seen, line.spans, flags) for line in lines]
     spans = [[piece.span for pieces in words for piece in pieces] for words in split]
     colors = iter(page_colors(page, list(zip((line.seen for line in lines), spans, strict=True))))
+    fields = _flag_fields(np.array([piece.flags for words in split for pieces in words for piece in pieces]))
 
     styled = []
     for line, words in zip(lines, split, strict=True):
         made = [
-            _word(line.seen, span, [(piece, next(colors)) for piece in pieces], given, next(types), size)
+            _word(line.seen, span, [(piece, next(fields), next(colors)) for piece in pieces], given, next(types))
             for span, pieces, given in zip_longest(line.spans, words, line.given or ())
         ]
+        _find_boxes(line, made, words, size)
         baseline = [(x, y) for x, y in line.seen.strip.course.baseline.round().astype(int).tolist()]
         styled.append(Line(words=made, baseline=baseline))
     return styled, dpi

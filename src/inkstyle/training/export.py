@@ -1,11 +1,13 @@
 """Writing a trained model as the folder that reading loads."""
 
+import hashlib
 import logging
+import shutil
 import sys
 import tempfile
 import warnings
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 import onnx
@@ -14,25 +16,27 @@ from safetensors.torch import save
 from torch import Tensor, nn
 from torch.export import Dim
 
-from inkstyle.document import FontClass
 from inkstyle.errors import OutputError
 from inkstyle.files import write_atomically
-from inkstyle.fonts.catalogue import Catalogue
 from inkstyle.lines.strips import HEIGHT, WIDTH_STEP
-from inkstyle.pdf.families import class_of
-from inkstyle.runtime import Network
+from inkstyle.models import DETECTOR_FILE, GATE_FILE
+from inkstyle.runtime import WEIGHTS, Network
 from inkstyle.style.attributes import PLACES
-from inkstyle.style.model import CONTEXT_FILE, FONTS_FILE, LINE_FILE, MODEL_FORMAT
+from inkstyle.style.model import CONTEXT_FILE, LINE_FILE, MODEL_FORMAT
+from inkstyle.training.catalogue import build_catalogue
 from inkstyle.training.context.network import PageContext
+from inkstyle.training.detector.network import CoreNetwork
+from inkstyle.training.gate import train_gate
 from inkstyle.training.loop import load_checkpoint, load_part
 from inkstyle.training.recipe import Recipe
-from inkstyle.training.synth.faces import load_families
 from inkstyle.training.taco.finetune import load_finetuned
 from inkstyle.training.taco.model import Inference, LineModel
 from inkstyle.training.taco.stored import save_weights
 
 
-def _write_onnx(network: nn.Module, example: tuple[Tensor, ...], shapes: Any, path: Path) -> None:
+def _write_onnx(
+    network: nn.Module, example: tuple[Tensor, ...], shapes: Any, path: Path, facts: dict[str, str] | None = None
+) -> None:
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)
     with warnings.catch_warnings(action="ignore"):  # the exporter's own deprecations
         program = torch.onnx.export(network.eval(), example, dynamic_shapes=shapes, dynamo=True, verbose=False)
@@ -40,7 +44,7 @@ def _write_onnx(network: nn.Module, example: tuple[Tensor, ...], shapes: Any, pa
     model = program.model_proto
     for part in (model.graph, *model.graph.node, *model.graph.value_info, *model.graph.input, *model.graph.output):
         del part.metadata_props[:]  # stack traces, with the paths of the machine that exported it
-    onnx.helper.set_model_props(model, {"inkstyle_format": MODEL_FORMAT})
+    onnx.helper.set_model_props(model, {"inkstyle_format": MODEL_FORMAT} | (facts or {}))
     onnx.save(model, path)
 
 
@@ -65,34 +69,58 @@ def context_example(context: PageContext, count: int) -> tuple[Tensor, Tensor, T
     return 0.3 * torch.randn(1, count, sum(context.parts), generator=generator), places, torch.ones(1, count)
 
 
-def _catalogue(model: LineModel, fonts: list[str], folder: Path) -> Catalogue:
-    measured = {family.name: cast(FontClass, family.font_class) for family in load_families(folder)}
-    classes = [class_of(name) or measured.get(name, "sans") for name in fonts]
-    return Catalogue(fonts, classes, model.font.scaled_prototypes().detach().numpy(), model.font.prior.detach().numpy())
-
-
 def _warn_of_stale_context(model: LineModel, checkpoint: Path) -> None:
     """The context's checkpoint keeps the font head of the line model that it was trained on."""
     if not torch.equal(load_checkpoint(checkpoint)["state_dict"]["font.embed.weight"], model.font.embed.weight):
         print(f"{checkpoint}: trained on another line model; delete it and train the context again", file=sys.stderr)
 
 
-def export_model(recipe: Recipe, folder: Path) -> None:
-    """Nothing in `folder` changes unless both networks agree with PyTorch at sizes other than the traced ones."""
+def _export_line(recipe: Recipe, folder: Path) -> None:
     model, fonts = load_finetuned(recipe)
-    line, context = Inference(model.to(memory_format=torch.contiguous_format)), PageContext(recipe.encoder)  # type: ignore[call-overload]
-    load_part(context, recipe.checkpoint("context"), "context")
     _warn_of_stale_context(model, recipe.checkpoint("context"))
+    save_weights(model, fonts, folder / "line.safetensors")
+    line = Inference(model.to(memory_format=torch.contiguous_format))  # type: ignore[call-overload]
+    fingerprint = hashlib.sha256((folder / "line.safetensors").read_bytes()).hexdigest()[:16]
+    facts = {"embedding": str(recipe.encoder.embedding), "fingerprint": fingerprint}
+    _write_onnx(line, line_example(256), ({3: WIDTH_STEP * Dim("steps")},), folder / LINE_FILE, facts)
+    for size in (1, 37):
+        check_parity(line, folder / LINE_FILE, line_example(size * WIDTH_STEP))
+
+
+def _export_context(recipe: Recipe, folder: Path) -> None:
+    context = PageContext(recipe.encoder)
+    load_part(context, recipe.checkpoint("context"), "context")
+    _write_onnx(context, context_example(context, 9), ({1: Dim("words")},) * 3, folder / CONTEXT_FILE)
+    for size in (1, 37):
+        check_parity(context, folder / CONTEXT_FILE, context_example(context, size))
+    (folder / "context.safetensors").write_bytes(save(context.state_dict()))
+
+
+def _export_detector(recipe: Recipe, folder: Path) -> None:
+    network = CoreNetwork()
+    load_part(network, recipe.checkpoint("detector"), "network")
+    shapes = ({2: 16 * Dim("rows"), 3: 16 * Dim("columns")},)
+    _write_onnx(network, (255 * torch.rand(1, 1, 64, 96),), shapes, folder / DETECTOR_FILE)
+    check_parity(network, folder / DETECTOR_FILE, (255 * torch.rand(1, 1, 160, 32),))
+    (folder / "detector.safetensors").write_bytes(save(network.state_dict()))
+
+
+def export_model(recipe: Recipe, folder: Path) -> None:
+    """Nothing in `folder` changes unless every network agrees with PyTorch at sizes other than the traced ones.
+
+    Where the recipe trains no detector or no gate, the model gets the shipped one.
+    """
     with tempfile.TemporaryDirectory() as name:
-        scratch, words = Path(name), {1: Dim("words")}
-        _write_onnx(line, line_example(256), ({3: WIDTH_STEP * Dim("steps")},), scratch / LINE_FILE)
-        _write_onnx(context, context_example(context, 9), (words,) * 3, scratch / CONTEXT_FILE)
-        for size in (1, 37):
-            check_parity(line, scratch / LINE_FILE, line_example(size * WIDTH_STEP))
-            check_parity(context, scratch / CONTEXT_FILE, context_example(context, size))
-        _catalogue(model, fonts, recipe.fonts).save(scratch / FONTS_FILE)
-        save_weights(model, fonts, scratch / "line.safetensors")
-        (scratch / "context.safetensors").write_bytes(save(context.state_dict()))
+        scratch = Path(name)
+        for shipped in (DETECTOR_FILE, GATE_FILE):
+            shutil.copyfile(WEIGHTS / shipped, scratch / shipped)
+        _export_line(recipe, scratch)
+        _export_context(recipe, scratch)
+        if recipe.detector.pools:
+            _export_detector(recipe, scratch)
+        build_catalogue(recipe, scratch)
+        if recipe.gate.pages:
+            train_gate(recipe, scratch)
         folder.mkdir(parents=True, exist_ok=True)
         for file in scratch.iterdir():
             write_atomically(folder / file.name, file.read_bytes())

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from inkstyle.fonts.families import known_name, name_key
+from inkstyle.clones import known_name, name_key
 from inkstyle.pages import naming
 from inkstyle.pages.pdf import open_pdf
 from inkstyle.pdf import Glyph, read_glyphs

@@ -15,7 +15,19 @@ _CHOICES = {
     "optimizer": ("muon", "adamw", "sgd"),
     "precision": ("32-true", "bf16-mixed", "16-mixed"),
 }
-_COUNTS = ("pages", "copies", "width", "embedding", "steps", "batch", "checkpoint_every", "window", "words", "tiles")
+_COUNTS = (
+    "pages",
+    "copies",
+    "width",
+    "embedding",
+    "steps",
+    "batch",
+    "checkpoint_every",
+    "window",
+    "words",
+    "tiles",
+    "trials",
+)
 Table = TypeVar("Table")
 
 
@@ -86,6 +98,16 @@ class DetectorRecipe(StageRecipe):
 
 
 @dataclass(frozen=True)
+class CatalogueRecipe:
+    trials: int = 4000  # damaged lines to calibrate the scores on
+
+
+@dataclass(frozen=True)
+class GateRecipe:
+    pages: dict[str, int] = field(default_factory=dict)  # from each pool's source
+
+
+@dataclass(frozen=True)
 class Recipe:
     folder: Path
     """Where pools and checkpoints go."""
@@ -96,6 +118,8 @@ class Recipe:
     finetune: FinetuneRecipe
     context: ContextRecipe
     detector: DetectorRecipe
+    catalogue: CatalogueRecipe
+    gate: GateRecipe
     pool_folder: Path
 
     def pool(self, name: str) -> Path:
@@ -147,6 +171,8 @@ def _build(folder: str = "", fonts: str = "", pool_folder: str | None = None, **
         _table(FinetuneRecipe, "finetune", tables.pop("finetune", {})),
         _table(ContextRecipe, "context", tables.pop("context", {})),
         _table(DetectorRecipe, "detector", tables.pop("detector", {})),
+        _table(CatalogueRecipe, "catalogue", tables.pop("catalogue", {})),
+        _table(GateRecipe, "gate", tables.pop("gate", {})),
         Path(pool_folder or Path(folder, "pools")),
     )
     if tables:

@@ -62,9 +62,11 @@ class SyntheticPages:
     def __len__(self) -> int:
         return self.recipe.pages
 
-    def compose(self, rng: np.random.Generator, native_dpi: float | None = None, old: bool = False) -> Sheet:
+    def compose(
+        self, rng: np.random.Generator, native_dpi: float | None = None, old: bool = False, lone_signs: float = 0.3
+    ) -> Sheet:
         mode = "RGB" if self.recipe.color else "L"
-        return Composer(self.workshop, mode, Random(int(rng.integers(2**62))), native_dpi, old).compose()
+        return Composer(self.workshop, mode, Random(int(rng.integers(2**62))), native_dpi, old).compose(lone_signs)
 
     def make(self, index: int, rng: np.random.Generator) -> list[PoolPage | None]:
         kind = any_kind(self.recipe, rng)

@@ -21,7 +21,6 @@ class Verdict(NamedTuple):
     """In page pixels."""
     size_is_right: Tensor
     font: Tensor
-    """An embedding whose length says how sure it is."""
 
 
 class _Attention(nn.Module):
@@ -81,7 +80,7 @@ class PageContext(nn.Module):
         self.summary = nn.Linear(3 * len(FLAGS) + 11, _WIDTH)
         self.blocks = nn.ModuleList(_Block() for _ in range(_LAYERS))
         self.norm, self.pooling = nn.LayerNorm(_WIDTH), _Attention(2)
-        self.answer = nn.Linear(_WIDTH, 2 * len(FLAGS) + 3)
+        self.answer = nn.Linear(_WIDTH, 2 * len(FLAGS) + 2)
         nn.init.zeros_(self.answer.weight)
         nn.init.zeros_(self.answer.bias)
 
@@ -131,8 +130,7 @@ class PageContext(nn.Module):
             hidden = block(hidden, related, absent)
         hidden = self.norm(hidden)
         sizes, fonts = self.pooling(hidden, related, absent).unbind(1)
-        gain, shift, rest = self.answer(hidden).split([len(FLAGS), len(FLAGS), 3], dim=-1)
-        resize, size_is_right, sharpness = rest.unbind(-1)
+        gain, shift, rest = self.answer(hidden).split([len(FLAGS), len(FLAGS), 2], dim=-1)
+        resize, size_is_right = rest.unbind(-1)
         pooled_size = usual + (sizes @ (log_em - usual)[..., None])[..., 0] + 0.02 * resize
-        pooled_font = fonts @ font * (1 + sharpness[..., None] / 4).clamp(min=0.1)
-        return Verdict(flags * (1 + gain / 4) + shift, pooled_size, size_is_right + 2, pooled_font)
+        return Verdict(flags * (1 + gain / 4) + shift, pooled_size, size_is_right + 2, fonts @ font)

@@ -72,7 +72,7 @@ class ContextTraining(Stage):
 
     def judge(self, batch: Batch) -> Verdict:
         verdict: Verdict = self.context(batch["words"].float(), batch["places"], batch["present"])
-        return verdict._replace(font=self.font.score(verdict.font))
+        return verdict._replace(font=self.font(verdict.font))
 
     def losses(self, batch: Batch) -> dict[str, Tensor]:
         verdict = self.judge(batch)

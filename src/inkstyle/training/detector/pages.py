@@ -90,21 +90,28 @@ def _unlabelled(grey: Pixels, exact: list[Course]) -> list[Course]:
         ] = 1
 
     def is_covered(course: Course) -> bool:
-        x, y = np.linspace(*course.baseline[[0, -1]], 7).astype(int).clip(0, np.array(grey.shape[::-1]) - 1).T
+        x, y = (
+            np.linspace(course.baseline[0], course.baseline[-1], 7)
+            .astype(int)
+            .clip(0, np.array(grey.shape[::-1]) - 1)
+            .T
+        )
         return bool(covered[y, x].any())
 
-    return [course for course in _teacher()(cv2.cvtColor(grey, cv2.COLOR_GRAY2RGB)) if not is_covered(course)]
+    return [course for course in _teacher()(np.dstack([grey] * 3)) if not is_covered(course)]
 
 
-def marked_pages(source: Source, index: int, rng: np.random.Generator) -> Iterator[MarkedPage]:
+def marked_pages(source: Source, index: int, rng: np.random.Generator, guess: bool = True) -> Iterator[MarkedPage]:
     """The pages of one of a source's tasks, as devices give them."""
     if isinstance(source, SyntheticPages):
         kind = any_kind(source.recipe, rng)
-        sheets = [source.compose(rng, old=kind == "worn") for _ in range(rng.integers(1, 4))]
+        sheets = [
+            source.compose(rng, old=kind == "worn", lone_signs=rng.choice([1, 15])) for _ in range(rng.integers(1, 4))
+        ]
         device = draw_device(kind, rng)
         yield _captured(_collage(sheets, device, rng), 320, device, rng)
     elif isinstance(source, PrintedPdfs):
-        guessed: list[Course] | None = None
+        guessed: list[Course] | None = None if guess else []
         for sheet, device in source.sheets(index, rng):
             in_points = np.diag([72 / sheet.dpi] * 2 + [1])
             if guessed is None:
@@ -115,4 +122,4 @@ def marked_pages(source: Source, index: int, rng: np.random.Generator) -> Iterat
             yield _captured(page, sheet.dpi, device, rng)
     elif isinstance(source, RealScans):
         for image in source.images(index):
-            yield from [MarkedPage(to_grey(image.pixels), [], _teacher()(image.pixels))] * 6
+            yield from [MarkedPage(to_grey(image.pixels), [], _teacher()(image.pixels) if guess else [])] * 6

@@ -16,8 +16,9 @@ from inkstyle.training.recipe import Recipe
 from inkstyle.training.windows import Arrays, join, share_out
 
 _CROP = 224
-_TURNS = (0.8, 0.07, 0.06, 0.07)  # how often a tile is turned by each number of quarters
+_TURNS = (0.85, 0.05, 0.05, 0.05)  # how often a tile is turned by each number of quarters
 _VALIDATION_TILES = 256
+_LONE_WEIGHT = 6
 
 
 def _draw(tiles: Rows, rng: np.random.Generator) -> Arrays:
@@ -44,15 +45,16 @@ class DetectorTraining(Stage):
     def losses(self, batch: Batch) -> dict[str, Tensor]:
         logits, log_em = self.network(batch["grey"])
         sized, core, marked = batch["log_em"] > 0, batch["core"], logits.sigmoid()
+        lone = functional.avg_pool2d(core, 7, 1, 3) < 0.25  # a lone digit has few pixels, but is a word like any other
         parts = {
-            "core": 4 * functional.binary_cross_entropy_with_logits(logits, core),
+            "core": 4 * functional.binary_cross_entropy_with_logits(logits, core, 1 + _LONE_WEIGHT * core * lone),
             "overlap": (marked - core).square().sum() / ((marked.square() + core.square()).sum() + 1),
             "log_em": 2 * ((log_em - batch["log_em"]).abs() * sized).sum() / (sized.sum() + 1),
         }
         return {"loss": torch.stack(list(parts.values())).sum()} | {name: part.detach() for name, part in parts.items()}
 
     def figures(self) -> dict[str, float]:
-        figures = {}
+        figures: dict[str, float] = {}
         for name, tiles in self.validation.items():
             rng = np.random.default_rng(0)
             batch = join([_draw(tiles, rng) for _ in range(min(len(tiles), _VALIDATION_TILES))])

@@ -31,7 +31,7 @@ def _outline(course: Course, height: float, shrink: float) -> np.ndarray:
     points[-1] -= inset * along
     up = np.array([along[1], -along[0]]) * course.em
     outline = np.vstack([points + up * (CORE_RISE + height / 2), points[::-1] + up * (CORE_RISE - height / 2)])
-    return np.round((outline / shrink - 0.5) * _SUBPIXELS).astype(np.int32)
+    return np.array(np.round((outline / shrink - 0.5) * _SUBPIXELS), np.int32)
 
 
 def _tile(page: MarkedPage, scale: float, rng: np.random.Generator) -> tuple[np.ndarray, ...]:

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from random import Random
 
+import numpy as np
+
 from inkstyle.training.labels import Sheet
 from inkstyle.training.synth.emphasis import Emphasis, hue, ink_for
 from inkstyle.training.synth.handwriting import Handwriting
@@ -11,6 +13,7 @@ from inkstyle.training.synth.text import LANGUAGES, Vocabulary
 from inkstyle.training.synth.typefaces import TypeCase
 
 _FINE_EM = 44  # of the body text, in pixels; finer than nearly every device
+_LONE_SIGNS = ("0123456789", "0011234567", "0001", "Xx", "YNHL", "ABCDEF", "–-•*+")
 _BODY_SIZES = (7, 8, 8, 9, 9, 10, 10, 10, 10.5, 11, 11, 12, 12, 12, 14, 18)
 
 
@@ -63,9 +66,10 @@ class Composer:
         elif rng.random() < 0.1:
             self.body = self.body._replace(color=(rng.randint(20, 110),) * 3)
 
-    def compose(self) -> Sheet:
-        parts = self.paragraph, self.heading, self.table, self.form
-        weights = 5, 2.5, self.rng.choice((0, 0.5, 6)), self.rng.choice((0, 0, 1.5))
+    def compose(self, lone_signs: float = 0.3) -> Sheet:
+        """`lone_signs` weighs the parts that are mostly single characters, against some 10 for the rest."""
+        parts = self.paragraph, self.heading, self.table, self.form, self.tally, self.drop_capital
+        weights = 5, 2.5, self.rng.choice((0, 0.5, 6)), self.rng.choice((0, 0, 1.5)), lone_signs, lone_signs / 5
         while self.y < self.bottom:
             self.rng.choices(parts, weights)[0]()
             self.y += self.rng.choice((0, 0, 0.3, 0.7)) * self.em
@@ -188,6 +192,47 @@ class Composer:
                 self.press.fill(edge, top, edge + thickness * self.em, bottom, look.color)
             self.y = bottom
         self.y += 0.3 * self.em
+
+    def tally(self) -> None:
+        """A tight table of short numbers and marks, whose columns look like lines that run down the page."""
+        rng, look, top = self.rng, self.body, self.y
+        pitch, columns = rng.choice((1.1, 1.2, 1.3, 1.5, 2)) * look.em, rng.randint(3, 9)
+        edges = [self.left + (self.right - self.left) * column / columns for column in range(columns + 1)]
+        inset, thickness = rng.uniform(0.12, 0.5) * look.em, rng.uniform(0.03, 0.12)
+        align, filled = rng.choice(("right", "right", "center", "left")), rng.choice((0.2, 0.6, 1, 1))
+        dash, boxed = rng.choice((None, 0, 0, rng.uniform(0.15, 0.7) * look.em)), rng.random() < 0.6
+        kinds = [rng.choice(_LONE_SIGNS) for _ in range(columns)]
+        for _ in range(rng.randint(4, 8)):
+            start = self.y
+            self.y += (pitch - 1.1 * look.em) / 2
+            for left, right, signs in zip(edges, edges[1:], kinds, strict=False):
+                text = "".join(rng.choices(signs, k=rng.choice((1, 1, 1, 2, 3)) if signs[0] == "0" else 1))
+                if rng.random() < filled and (word := self.press.set_word([(text, look)])):
+                    self._print_fitting([word], look, left + inset, right - inset, align)
+            self.y = start + pitch
+            if dash is not None:
+                length = dash or self.right - self.left
+                for x in np.arange(self.left, self.right, 1.7 * length):
+                    self._rule(x, x + length, self.y, look, thickness)
+        for edge in edges if boxed else ():
+            self.press.fill(edge, top, edge + thickness * self.em, self.y, look.color)
+        self.y += 0.4 * self.em
+
+    def drop_capital(self) -> None:
+        look, top, count = self.body, self.y, self.rng.choice((2, 3))
+        leading = max(self.leading, 1.15) * look.em
+        large = look._replace(em=round((count - 1) * leading / 0.68 + look.em))
+        self.y += (count - 1) * leading + 0.85 * (look.em - large.em)
+        letter = self.press.set_word([(self.rng.choice("ABCDEHILMNOPRSTW"), large)])
+        end = (
+            self._print_fitting([letter] if letter else [], large, self.left, self.right, "left")
+            - self.press.space(large)
+            + 0.2 * look.em
+        )
+        self.y, words = top, self._words(40, look)
+        for line in range(count + 1):
+            self._print_fitting(words, look, end if line < count else self.left, self.right, "justify")
+            self.y += leading
 
     def form(self) -> None:
         """A label, then a line to write on: blank, filled in, or dotted as in a table of contents."""

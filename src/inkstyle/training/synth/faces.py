@@ -14,8 +14,8 @@ from fontTools.ttLib import TTFont
 from numpy.typing import NDArray
 from PIL import ImageFont
 
+from inkstyle.clones import known_name, name_key
 from inkstyle.errors import SetupError
-from inkstyle.fonts.families import known_name, name_key
 from inkstyle.training.synth.fetch import FONT_SUFFIXES
 from inkstyle.training.synth.popularity import POPULARITY
 from inkstyle.training.synth.provenance import COMES_WITH, provenance, serves_another_script

@@ -30,7 +30,7 @@ def _licence(path: Path) -> str:
 def _metadata(files: list[Path]) -> tuple[str, dict[str, Any]] | None:
     """Fontsource's name for the family, and what it states."""
     path = next(filter(Path.exists, (file.with_name(METADATA) for file in files)), None)
-    return path and (path.parent.name, json.loads(path.read_text(encoding="utf-8")))
+    return (path.parent.name, json.loads(path.read_text(encoding="utf-8"))) if path else None
 
 
 def serves_another_script(files: list[Path]) -> bool:

@@ -36,7 +36,8 @@ def passage_font_loss(head: nn.Module, embeddings: Tensor, fonts: Tensor) -> Ten
     """For all that a window has in one font. The margin keeps a font's samples close, so that a stranger shows."""
     known = fonts != UNKNOWN
     windows = torch.arange(len(fonts), device=fonts.device)[:, None].expand_as(fonts)
-    keys, passage, counts = (fonts * len(fonts) + windows)[known].unique(return_inverse=True, return_counts=True)
+    numbered = (fonts * len(fonts) + windows)[known]
+    keys, passage, counts = torch.unique(numbered, return_inverse=True, return_counts=True)
     sums = embeddings.new_zeros(len(keys), embeddings.shape[-1], dtype=torch.float32)
     logits, targets = head(sums.index_add(0, passage, embeddings[known].float())), keys // len(fonts)
     logits = logits - _MARGIN * functional.one_hot(targets, logits.shape[1])

@@ -1,0 +1,97 @@
+"""Training the gate, on pages that both readers read in full."""
+
+import sys
+from collections.abc import Iterator
+from itertools import islice
+from pathlib import Path
+
+import cv2
+import numpy as np
+import torch
+from torch import nn
+
+from inkstyle.files import write_atomically
+from inkstyle.lines.strips import Floats, Pixels, cut_strip
+from inkstyle.models import GATE_FILE, Models
+from inkstyle.ocr.alphabet import FOREIGN
+from inkstyle.ocr.gate import Gate
+from inkstyle.ocr.general import ZOOM
+from inkstyle.settings import Settings
+from inkstyle.style.seen import see_lines
+from inkstyle.style.wording import RISK, gate_facts, read_stretch
+from inkstyle.threads import map_in_order
+from inkstyle.training.detector.pages import marked_pages
+from inkstyle.training.progress import tracked
+from inkstyle.training.recipe import Recipe
+from inkstyle.training.sources import open_source
+
+_LINES_A_PAGE = 10  # many pages teach more than many lines
+_HIDDEN, _STEPS = 24, 1500
+
+
+def _examples(models: Models, grey: Pixels) -> Floats | None:
+    """A row for each word: its facts, and last whether asking the general engine changed it."""
+    courses = models.page_detector(grey)
+    lines = [line for line in see_lines(models.style.line, grey, courses) if line.words]
+    if not lines:
+        return None
+    facts, texts = gate_facts(lines)
+    page, changed = np.asarray(cv2.cvtColor(grey, cv2.COLOR_GRAY2RGB), np.uint8), []
+    for index, line in enumerate(lines):
+        if index % -(-len(lines) // _LINES_A_PAGE):
+            changed += [-1] * len(line.words)
+            continue
+        pixels = cut_strip(page, line.strip.course, ZOOM).pixels
+        both = read_stretch(models.general_reader, pixels, line, 0, line.strip.width) or []
+        for word in line.words:
+            changed.append(
+                not any(span.text == word.text and span.left < word.right and word.left < span.right for span in both)
+            )
+    kept = (np.array(changed) >= 0) & [FOREIGN not in text for text in texts]
+    return np.column_stack([facts, changed]).astype(np.float32)[kept]
+
+
+def _pages(recipe: Recipe, name: str) -> Iterator[Pixels]:
+    source, rng = open_source(recipe.pools[name], recipe.fonts), np.random.default_rng(recipe.pools[name].seed + 1)
+    for index in rng.permutation(len(source)):
+        yield from (page.grey for page in islice(marked_pages(source, index, rng, guess=False), 1))
+
+
+def fit_gate(examples: Floats) -> Gate:
+    facts, changed = torch.from_numpy(examples[:, :-1]), torch.from_numpy(examples[:, -1:])
+    mean, spread = facts.mean(0), facts.std(0).nan_to_num() + 1e-3
+    torch.manual_seed(0)
+    first, last = nn.Linear(facts.shape[1], _HIDDEN), nn.Linear(_HIDDEN, 1)
+    network = nn.Sequential(first, nn.ReLU(), last)
+    optimizer = torch.optim.AdamW(network.parameters(), 1e-2, weight_decay=0.3)
+    schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimizer, _STEPS)
+    for _ in range(_STEPS):
+        rows = torch.randint(len(facts), (1024,))
+        optimizer.zero_grad()
+        nn.functional.binary_cross_entropy_with_logits(network((facts[rows] - mean) / spread), changed[rows]).backward()  # type: ignore[no-untyped-call]
+        optimizer.step()
+        schedule.step()
+    with torch.no_grad():
+        weights = (first.weight / spread).T
+        return Gate(
+            [
+                (weights.numpy(), (first.bias - mean @ weights).numpy()),
+                (last.weight.T.numpy(), last.bias.detach().numpy()),
+            ]
+        )
+
+
+def train_gate(recipe: Recipe, folder: Path) -> None:
+    """Write the gate of the exported model in `folder`."""
+    models, examples = Models(Settings(model=folder)), {}
+    for name, count in recipe.gate.pages.items():
+        found = map_in_order(lambda grey: _examples(models, grey), islice(_pages(recipe, name), count))
+        examples[name] = np.concatenate([rows for rows in tracked(found, name, count) if rows is not None])
+    gate = fit_gate(np.concatenate(list(examples.values())))
+    for name, rows in examples.items():
+        asked, changed = gate(rows[:, :-1], [""] * len(rows)) > RISK, rows[:, -1] > 0
+        print(
+            f"{name}: {len(rows)} words, {changed.mean():.1%} changed; it asks about {asked.mean():.1%} and misses {(changed & ~asked).mean():.2%}",
+            file=sys.stderr,
+        )
+    write_atomically(folder / GATE_FILE, gate.to_bytes())

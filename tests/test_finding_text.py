@@ -1,0 +1,83 @@
+"""Which way up a page lies, which reader is asked, and what is said of text that neither can read."""
+
+from pathlib import Path
+
+import numpy as np
+import onnx
+import pypdfium2 as pdfium
+import pytest
+from printing import PROSE, pdf_bytes, prose, render, show, text_line
+
+import inkstyle
+from inkstyle.errors import SetupError
+from inkstyle.ocr.general import GeneralReader
+from inkstyle.runtime import rapidocr_model
+from inkstyle.turning import turn_box, turn_page, upright
+
+PAGE = render(prose(top=180) + prose(top=100))
+WORDS = " ".join(PROSE * 2).split()
+
+
+@pytest.mark.parametrize("given", [False, True])
+@pytest.mark.parametrize("rotation", [90, 180, 270])
+def test_a_turned_page_reads_as_the_upright_one_with_boxes_where_it_lies(rotation, given):
+    (straight,) = inkstyle.read(PAGE, dpi=200).pages
+    height, width = PAGE.shape[:2]
+    boxes = [turn_box(word.box, -rotation, width, height) for word in straight.words]
+    turned = np.rot90(PAGE, rotation // 90)
+    (page,) = inkstyle.read(turned, dpi=200, words=list(zip(WORDS, boxes, strict=True)) if given else None).pages
+    assert (straight.rotation, page.rotation, (page.height, page.width)) == (0, rotation, turned.shape[:2])
+    assert [(word.text, word.style.italic) for word in page.words] == [(text, False) for text in WORDS]
+    assert [word.box for word in page.words] == boxes
+    assert turn_page(upright(page), -rotation) == page
+
+
+def test_plain_print_is_mostly_read_without_the_general_engine(monkeypatch):
+    widths, read = [], GeneralReader.__call__
+    monkeypatch.setattr(
+        GeneralReader, "__call__", lambda self, pixels: widths.append(pixels.shape[1]) or read(self, pixels)
+    )
+    assert [word.text for word in inkstyle.read(PAGE, dpi=200).words] == WORDS
+    assert sum(widths) < 800  # of some 7,000
+
+
+@pytest.fixture(scope="module")
+def recogniser(tmp_path_factory):
+    """RapidOCR's own without its list of characters, as PaddleOCR exports one, and that list."""
+    model, path = onnx.load(rapidocr_model("PP-OCRv6_rec_small.onnx")), tmp_path_factory.mktemp("ocr") / "rec.onnx"
+    characters = next(entry.value for entry in model.metadata_props if entry.key == "character")
+    del model.metadata_props[:]
+    onnx.save(model, path)
+    return path, characters
+
+
+def test_another_recogniser_reads_with_its_own_dictionary(recogniser):
+    path, characters = recogniser
+    path.with_suffix(".txt").write_text(characters.replace("\ne\n", "\nэ\n"), encoding="utf-8", newline="\r\n")
+    words = inkstyle.Reader(ocr_model=path).read(PAGE, dpi=200).words
+    assert [word.text for word in words] == [word.replace("e", "э") for word in WORDS]
+
+
+def test_a_recogniser_that_cannot_be_used_is_named(recogniser):
+    path, characters = recogniser
+    path.with_suffix(".txt").write_text("a\nb\n")
+    with pytest.raises(SetupError, match="but its dictionary 2"):
+        GeneralReader(path)
+    path.with_suffix(".txt").unlink()
+    with pytest.raises(SetupError, match=r"put its dictionary, in UTF-8, at .*rec\.txt"):
+        GeneralReader(path)
+    with pytest.raises(SetupError, match="missing or cannot be loaded"):
+        GeneralReader(Path("nowhere.onnx"))
+
+
+@pytest.mark.parametrize("rows", [1, 6])
+def test_a_script_that_no_reader_knows_is_reported_and_not_guessed(rows):
+    """The Symbol font's letters are Greek, set here as words."""
+    greek = "paroush sumbash tiqetai se iscu apo thn hmera thV upografhV"
+    pdf = pdf_bytes("".join(text_line(180 - 20 * row, show(greek, "Mono")) for row in range(rows)))
+    pixels = pdfium.PdfDocument(pdf.replace(b"/Courier", b"/Symbol "))[0].render(scale=3).to_numpy()
+    with pytest.warns(inkstyle.PageWarning, match="--words.*--ocr-model"):
+        (page,) = inkstyle.read(pixels).pages
+    assert page.problems and not any(
+        sign.isascii() for word in page.words if word.confidence["text"] > 0.5 for sign in word.text
+    )
