@@ -1,6 +1,6 @@
 """The three things that a worker does for an input of a batch, so that the parent has only to move bytes."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
@@ -65,18 +65,24 @@ def write_files(
     files: list[list[int]],
     format: str,
     options: Options,
+    surveyed: bool = False,
 ) -> list[Path]:
-    """Write a file in the spool for each list of page numbers."""
+    """Write a file in the spool for each list of page numbers. `surveyed` pages are those of a finished result."""
+    load = spool.load if surveyed else _surveying(spool, files)
+    origin = Origin(item.source, request.dpi, request.password, WordsFile.read(item.words).data if item.words else None)
+    paths = [spool.folder / f"{spool.key}-{index}.out" for index in range(len(files))]
+    for path, numbers in zip(paths, files, strict=True):
+        result = _SpooledResult(item.name, LazyPages(load, numbers), origin)
+        with writing(item.target or "stdout"), path.open("wb") as stream:
+            stream.writelines(formats.stream(result, format, options))
+    return paths
+
+
+def _surveying(spool: Spool, files: list[list[int]]) -> Callable[[int], Page]:
     from inkstyle.layout import Survey
 
     survey = Survey()
     for numbers in files:
         for number in numbers:
             survey.add(spool.load(number))
-    origin = Origin(item.source, request.dpi, request.password, WordsFile.read(item.words).data if item.words else None)
-    paths = [spool.folder / f"{spool.key}-{index}.out" for index in range(len(files))]
-    for path, numbers in zip(paths, files, strict=True):
-        result = _SpooledResult(item.name, LazyPages(lambda number: survey.apply(spool.load(number)), numbers), origin)
-        with writing(item.target or "stdout"), path.open("wb") as stream:
-            stream.writelines(formats.stream(result, format, options))
-    return paths
+    return lambda number: survey.apply(spool.load(number))

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, TypeVar
 from inkstyle.batch.engines import engine_on_demand
 from inkstyle.document import Page
 from inkstyle.errors import InkstyleError, InputError
-from inkstyle.pages import Pages, Source, naming, open_source
+from inkstyle.pages import PageImage, Pages, Source, naming, open_source
 from inkstyle.pages.pdf import PdfPages, PdfRendering
 from inkstyle.pages.resolution import check_dpi
 from inkstyle.pages.selection import ALL, Ranges, select_pages
@@ -107,6 +107,10 @@ class PageReader:
 
         lines = fit_words(pickle.loads(task.given), image, lambda: engine.read_lines(image).lines)
         return engine.read_page(image, lines)
+
+    def load(self, task: PageTask) -> PageImage:
+        """The pixels that the page's boxes refer to."""
+        return self._open(task.source, task.request).load(task.number, task.request.dpi)
 
     def close(self) -> None:
         """Close the open file. The models stay."""

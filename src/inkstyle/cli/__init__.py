@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 import inkstyle
-from inkstyle.cli import evaluate, font, fonts, read, train
+from inkstyle.cli import evaluate, font, fonts, read, serve, train
 from inkstyle.cli.messages import report
 from inkstyle.errors import InkstyleError
 
@@ -16,6 +16,7 @@ app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_
 app.command()(read.read)
 app.command()(font.font)
 app.add_typer(fonts.app, name="fonts")
+app.command()(serve.serve)
 app.command()(evaluate.evaluate)
 app.add_typer(train.app, name="train")
 

@@ -73,7 +73,7 @@ def read(
     if resume and output in (None, "-"):
         raise UsageError("--resume continues output files; add -o")
     with ExitStack() as stack:
-        stack.enter_context(_unwinding_on_termination())
+        stack.enter_context(unwinding_on_termination())
         scratch = Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="inkstyle-")))
         workers = stack.enter_context(closing(Workers(jobs or usable_cores())))
         workers.start(len(inputs))  # first, so that they import while we do
@@ -134,7 +134,7 @@ def _present(batch: "Batch") -> bool:
 
 
 @contextmanager
-def _unwinding_on_termination() -> Iterator[None]:
+def unwinding_on_termination() -> Iterator[None]:
     """So that `kill` leaves no temporary copy of a document behind."""
     before = signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
     try:

@@ -1,0 +1,74 @@
+"""Taking back a result that the client has corrected. It runs in a worker, as a result can be large."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from pydantic import ValidationError
+
+from inkstyle.batch.steps import ReadPage
+from inkstyle.batch.tasks import PageReader, WordsFile, unread_page
+from inkstyle.document import Document, Page
+from inkstyle.errors import InputError
+from inkstyle.formats import json
+from inkstyle.formats.markup import decode
+from inkstyle.formats.responses import first_fault
+from inkstyle.formats.wordwise import runs_of
+from inkstyle.pages.limits import check_pages
+from inkstyle.pages.source import naming, open_binary
+from inkstyle.service.overruling import without_styles
+from inkstyle.service.steps import Outcome, Pages
+
+
+class Received(NamedTuple):
+    source: str | None
+    pages: Pages
+    surveyed: bool
+
+
+def receive_result(reader: PageReader, path: Path, words: Path | None) -> Received:
+    """Spool the pages beside `path`, and take out of `words` the styles that the client has corrected."""
+    source, values, surveyed = _open(path)
+    pages, restyled = Pages(path.parent), []
+    for value in values:
+        page = _page(value)
+        if page.number in pages.numbers:
+            raise InputError(f"the result has page {page.number} twice")
+        check_pages(len(pages.numbers) + 1)
+        is_read = not page.problems or page != unread_page(page.number, InputError(page.problems[0]))
+        pages.add(Outcome(page.number, ReadPage.of(page), is_read))
+        marked = (word for block in value.get("blocks", []) for line in block["lines"] for word in line["words"])
+        restyled.append((page.number, {word["id"] for word in marked if word.get("restyled") and word.get("id")}))
+    if words and any(ids for _, ids in restyled):
+        data = WordsFile.read(words).data
+        with naming(words):
+            words.write_bytes(without_styles(data, restyled))
+    return Received(source, pages, surveyed)
+
+
+def _open(path: Path) -> tuple[str | None, Iterator[Any], bool]:
+    """The source's name, the pages as plain values, and whether they are those of a whole result."""
+    with open_binary(path) as stream:
+        is_stream = b'"event"' in stream.readline(64)
+    if is_stream:
+        events = _events(path)
+        source = next(events).get("source")
+        return None if source is None else str(source), (each["page"] for each in events if "page" in each), False
+    source = Document.load(path).source  # which also checks the version
+    return source, iter(json.parse(decode(path.read_bytes())).get("pages", [])), True
+
+
+def _events(path: Path) -> Iterator[dict[str, Any]]:
+    with path.open(encoding="utf-8") as lines:
+        yield from map(json.parse, filter(str.strip, lines))
+
+
+def _page(value: Any) -> Page:
+    try:
+        page = Page.model_validate(value)
+    except ValidationError as error:
+        raise InputError(f"not an Inkstyle result: {first_fault(error)}") from error
+    for word in page.words:
+        if word.runs and len(runs_of(word)) == 1:  # they spell the text from before its correction
+            word.runs = None
+    return page
