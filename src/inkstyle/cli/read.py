@@ -18,6 +18,16 @@ from inkstyle.settings import Settings
 if TYPE_CHECKING:
     from inkstyle.batch.run import Batch
 
+ModelOption = Annotated[Path | None, typer.Option(metavar="DIR", help="An exported model to use.")]
+OcrModelOption = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="A PaddleOCR recogniser (ONNX), for other scripts.")
+]
+FontsOption = Annotated[Path | None, typer.Option(metavar="DIR", help="Name only the fonts in this folder.")]
+JobsOption = Annotated[
+    int | None, typer.Option("--jobs", "-j", metavar="N", min=1, help="Processes. Default: one a usable core.")
+]
+TimeoutOption = Annotated[float, typer.Option(metavar="SECONDS", min=1, help="Give up on a page after this long.")]
+
 
 def read(
     inputs: Annotated[list[str], typer.Argument(metavar="INPUT...", help="Images, PDFs, folders, or - for stdin.")],
@@ -52,16 +62,12 @@ def read(
         float | None,
         typer.Option(metavar="N", help="The true resolution of images, and the one at which to render PDFs."),
     ] = None,
-    model: Annotated[Path | None, typer.Option(metavar="DIR", help="An exported model to use.")] = None,
-    ocr_model: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="A PaddleOCR recogniser (ONNX), for other scripts.")
-    ] = None,
-    fonts: Annotated[Path | None, typer.Option(metavar="DIR", help="Name only the fonts in this folder.")] = None,
+    model: ModelOption = None,
+    ocr_model: OcrModelOption = None,
+    fonts: FontsOption = None,
     resume: Annotated[bool, typer.Option("--resume", help="Keep what an earlier run of this call finished.")] = False,
-    jobs: Annotated[
-        int | None, typer.Option("--jobs", "-j", metavar="N", min=1, help="Processes. Default: one a usable core.")
-    ] = None,
-    timeout: Annotated[float, typer.Option(metavar="SECONDS", min=1, help="Give up on a page after this long.")] = 300,
+    jobs: JobsOption = None,
+    timeout: TimeoutOption = 300,
     cluster: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Read the pages on this dask scheduler's workers.")
     ] = None,

@@ -1,13 +1,19 @@
 """`inkstyle serve`."""
 
 from contextlib import ExitStack, closing
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from inkstyle.cli.messages import report
-from inkstyle.cli.read import unwinding_on_termination
+from inkstyle.cli.read import (
+    FontsOption,
+    JobsOption,
+    ModelOption,
+    OcrModelOption,
+    TimeoutOption,
+    unwinding_on_termination,
+)
 from inkstyle.errors import SetupError
 from inkstyle.settings import Settings
 
@@ -20,17 +26,13 @@ def serve(
     api_key: Annotated[
         str | None, typer.Option(metavar="KEY", envvar="INKSTYLE_API_KEY", help="What clients must send.")
     ] = None,
-    model: Annotated[Path | None, typer.Option(metavar="DIR", help="An exported model to use.")] = None,
-    ocr_model: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="A PaddleOCR recogniser (ONNX), for other scripts.")
-    ] = None,
-    fonts: Annotated[Path | None, typer.Option(metavar="DIR", help="Name only the fonts in this folder.")] = None,
-    jobs: Annotated[
-        int | None, typer.Option("--jobs", "-j", metavar="N", min=1, help="Processes. Default: one a usable core.")
-    ] = None,
+    model: ModelOption = None,
+    ocr_model: OcrModelOption = None,
+    fonts: FontsOption = None,
+    jobs: JobsOption = None,
     queue: Annotated[int, typer.Option(metavar="N", min=1, help="Requests at once. More are told to wait.")] = 32,
     max_upload: Annotated[int, typer.Option(metavar="MB", min=1, help="The largest request.")] = 256,
-    timeout: Annotated[float, typer.Option(metavar="SECONDS", min=1, help="Give up on a page after this long.")] = 300,
+    timeout: TimeoutOption = 300,
 ) -> None:
     """Run the web page and the HTTP API."""
     from inkstyle.service.config import MEGABYTE, Config

@@ -1,10 +1,11 @@
 """Taking back a result that the client has corrected. It runs in a worker, as a result can be large."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from pydantic import ValidationError
+from pydantic import BaseModel, ValidationError
 
 from inkstyle.batch.steps import ReadPage
 from inkstyle.batch.tasks import PageReader, WordsFile, unread_page
@@ -26,8 +27,20 @@ class Received(NamedTuple):
     surveyed: bool
 
 
+class _Event(BaseModel):
+    source: str | None = None
+    page: dict[str, Any] | None = None
+
+
 def receive_result(reader: PageReader, path: Path, words: Path | None) -> Received:
     """Spool the pages beside `path`, and take out of `words` the styles that the client has corrected."""
+    try:
+        return _receive(path, words)
+    except ValidationError as error:
+        raise InputError(f"not an Inkstyle result: {first_fault(error)}") from error
+
+
+def _receive(path: Path, words: Path | None) -> Received:
     source, values, surveyed = _open(path)
     pages, restyled = Pages(path.parent), []
     for value in values:
@@ -49,25 +62,21 @@ def receive_result(reader: PageReader, path: Path, words: Path | None) -> Receiv
 def _open(path: Path) -> tuple[str | None, Iterator[Any], bool]:
     """The source's name, the pages as plain values, and whether they are those of a whole result."""
     with open_binary(path) as stream:
-        is_stream = b'"event"' in stream.readline(64)
+        is_stream = re.match(rb'\s*{\s*"event"', stream.read(64))
     if is_stream:
-        events = _events(path)
-        source = next(events).get("source")
-        return None if source is None else str(source), (each["page"] for each in events if "page" in each), False
+        source = next(_events(path)).source
+        return source, (event.page for event in _events(path) if event.page is not None), False
     source = Document.load(path).source  # which also checks the version
     return source, iter(json.parse(decode(path.read_bytes())).get("pages", [])), True
 
 
-def _events(path: Path) -> Iterator[dict[str, Any]]:
-    with path.open(encoding="utf-8") as lines:
-        yield from map(json.parse, filter(str.strip, lines))
+def _events(path: Path) -> Iterator[_Event]:
+    with path.open("rb") as lines:
+        yield from map(_Event.model_validate_json, filter(bytes.strip, lines))
 
 
 def _page(value: Any) -> Page:
-    try:
-        page = Page.model_validate(value)
-    except ValidationError as error:
-        raise InputError(f"not an Inkstyle result: {first_fault(error)}") from error
+    page = Page.model_validate(value)
     for word in page.words:
         if word.runs and len(runs_of(word)) == 1:  # they spell the text from before its correction
             word.runs = None

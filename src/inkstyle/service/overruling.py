@@ -47,7 +47,7 @@ def _unstyle_hocr(word: Element) -> None:
 def _unstyle_alto(string: Element) -> None:
     for name in ("STYLE", "STYLEREFS"):
         string.attrib.pop(name, "")
-    if tags := [tag for tag in string.attrib.pop("TAGREFS", "").split() if not tag.startswith("inkstyle_")]:
+    if tags := [tag for tag in str(string.attrib.pop("TAGREFS", "")).split() if not tag.startswith("inkstyle_")]:
         string.set("TAGREFS", " ".join(tags))
 
 

@@ -9,7 +9,7 @@ let key = null;
 
 /** The server's messages name options of the command line, which this page's user has never seen. */
 export function plainly(message) {
-  const text = message.replace(/ \(--[a-z-]+\)$|; --timeout allows more$/, "").replaceAll("--pages", "the Pages option");
+  const text = message.replace("with --pages", "under Options").replace(/ \(--[a-z-]+\)$|;(?=[^;:]* --[a-z])[^;:]*$/, "");
   return /[.?]$/.test(text) ? text : `${text}.`;
 }
 

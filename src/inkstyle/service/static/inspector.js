@@ -28,7 +28,7 @@ function showStyle() {
     const share = word.confidence[name];
     return [html("dt", {}, RATED[name]), html("dd", {}, bar(share, share < SURE), html("span", {}, percent(share)))];
   });
-  $("confidence").replaceChildren(...(rows.length ? rows : [html("dt", {}, "Exact, as the file has it")]));
+  $("confidence").replaceChildren(...(rows.length ? rows : [html("dt", {}, "Not stated")]));
   $("corrected").hidden = !isCorrected;
   $("undo").disabled = !Object.keys(changes ?? {}).length;
 }
@@ -54,7 +54,7 @@ form.onkeydown = (event) => {
   event.preventDefault();
   if (event.target.reportValidity()) leave();
 };
-$("panel").onkeydown = (event) => event.key === "Escape" && leave();
+$("panel").addEventListener("keydown", (event) => event.key === "Escape" && leave());
 $("undo").onclick = () => {
   undo(state.item);
   showWord();

@@ -5,8 +5,9 @@ import { partsOf } from "./words.js";
 const GENERIC = { serif: "serif", sans: "sans-serif", mono: "monospace", script: "cursive", display: "sans-serif" };
 const RISE = { normal: 0, super: 0.35, sub: -0.15 };
 const SCRIPT_SIZE = 0.65;
-const MOST_STRETCH = 1.3;
+const MOST_STRETCH = 1.15;
 const RULES = { underline: 0.13, strike: -0.28 };
+const WHITE = "#ffffff";
 const ruler = document.createElement("canvas").getContext("2d");
 
 /** The point of the baseline under the middle of the word, and the direction in which it runs. */
@@ -45,7 +46,7 @@ export function letter(word, line, page, isOnPicture = false) {
   const parts = measure(word, page, height);
   const width = parts.at(-1).x + parts.at(-1).width;
   if (!width) return svg("g");
-  const stretch = Math.min((length + 0.06 * parts[0].em) / width, MOST_STRETCH);
+  const stretch = Math.min((length + 0.02 * parts[0].em) / width, MOST_STRETCH);
   const next = line.words[line.words.indexOf(word) + 1];
   const following = next && place(next.box, line, page);
   const gap = next ? Math.hypot(following.x - x, following.y - y) - following.length / 2 - (width * stretch) / 2 : 0;
@@ -54,11 +55,11 @@ export function letter(word, line, page, isOnPicture = false) {
   for (const part of parts) {
     const { style, em } = part;
     const stripe = (name, top, thickness, fill) => {
-      const goesOn = next && part === parts.at(-1) && gap < em && partsOf(next)[0].style[name] === style[name];
+      const goesOn = next && part === parts.at(-1) && gap < em && ![false, WHITE].includes(partsOf(next)[0].style[name]);
       const reach = part.width + (goesOn ? Math.max(gap, 0) / stretch : 0);
       group.append(svg("rect", { x: part.x, y: top * em, width: reach, height: thickness * em, fill }));
     };
-    if (style.background !== "#ffffff" || isOnPicture) stripe("background", -0.88, 1.14, style.background);
+    if (style.background !== WHITE || isOnPicture) stripe("background", -0.88, 1.14, style.background);
     const position = { x: part.x, y: -RISE[style.script] * em };
     group.append(svg("text", { ...position, fill: style.color, style: { font: part.font } }, part.text));
     for (const [flag, top] of Object.entries(RULES).filter(([flag]) => style[flag])) {

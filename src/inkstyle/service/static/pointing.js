@@ -54,11 +54,13 @@ const KEYS = {
   ArrowRight: move((items) => items[state.item.index + 1]),
   ArrowUp: move(() => inLine(-1)),
   ArrowDown: move(() => inLine(1)),
-  Home: move((items) => items[0]),
-  End: move((items) => items.at(-1)),
+  Home: () => choose(state.sheet.items[0] ?? null),
+  End: () => choose(state.sheet.items.at(-1) ?? null),
   Enter() {
     move(() => state.item)();
-    if (state.item) $("about-word").elements.text.select();
+    const { text } = $("about-word").elements;
+    text.focus();
+    text.select();
   },
   Escape: () => choose(null),
   PageUp: () => turnBy(-1),
