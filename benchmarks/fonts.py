@@ -172,10 +172,9 @@ def main() -> None:
         before = WithoutSome(settings, {labels[number]["family"] for number in left_out})
         known = np.array([a[3] for _, a in answers(before, [n for n in range(0, len(labels), 3) if n not in left_out])])
         unknown = np.array([a[3] for _, a in answers(before, left_out)])
+        shares = f"{np.mean(known > 0.5):.3f} and {np.mean(unknown > 0.5):.3f}"
         area = (np.sign(known[:, None] - unknown).mean() + 1) / 2
-        print(
-            f"known against unknown: AUROC {area:.3f}; called known: {np.mean(known > 0.5):.3f} and {np.mean(unknown > 0.5):.3f}"
-        )
+        print(f"known against unknown: AUROC {area:.3f}; called known: {shares}")
 
 
 if __name__ == "__main__":

@@ -15,12 +15,14 @@ import inkstyle
 from inkstyle.cli import main
 from inkstyle.errors import OutputError
 from inkstyle.fonts.catalogue import Catalogue
-from inkstyle.ocr.gate import Gate
+from inkstyle.perceptron import Perceptron
 from inkstyle.runtime import WEIGHTS
 from inkstyle.training import export
 from inkstyle.training.context.network import PageContext
-from inkstyle.training.gate import fit_gate, train_gate
+from inkstyle.training.gate import train_gate
+from inkstyle.training.inks import train_inks
 from inkstyle.training.loop import Stage, load_checkpoint, load_part
+from inkstyle.training.perceptrons import fit_perceptron
 from inkstyle.training.recipe import load_recipe
 from inkstyle.training.taco.finetune import load_finetuned
 from inkstyle.training.taco.model import Inference, LineModel
@@ -137,18 +139,24 @@ def test_the_catalogue_can_be_rebuilt_alone_and_holds_the_held_out_families_too(
     assert styles == {"Arial": ["Bold", "Italic", "Regular"]} | {name: ["Regular"] for name in RARE_WIDTHS}
 
 
-def test_a_gate_learns_from_what_the_general_engine_changes(copy):
+def test_the_gate_and_the_judge_of_inks_are_made_as_the_shipped_ones_were(copy, monkeypatch):
+    monkeypatch.setattr("inkstyle.training.perceptrons._STEPS", 3)
     shutil.copytree(WEIGHTS, "model")
-    Path("model/gate.json").unlink()
-    change("[catalogue]", "[gate]\npages = { toy = 1 }\n[catalogue]")
-    train_gate(load_recipe(Path("toy.toml")), Path("model"))
-    shapes = [
-        [weights.shape for weights, _ in Gate.load(folder / "gate.json").layers] for folder in (Path("model"), WEIGHTS)
-    ]
-    assert shapes[0] == shapes[1]
-    facts = np.random.default_rng(0).normal(5, 3, (2000, 3)).astype(np.float32)
-    gate = fit_gate(np.column_stack([facts, facts[:, 1] > 8]))
-    assert gate(np.float32([[5, 2, 5], [5, 11, 5], [5, 2, 5]]), ["a", "b", "\ufffd"]).round().tolist() == [0, 1, 1]
+    change("[catalogue]", "[gate]\npages = { toy = 1 }\n[inks]\npages = { toy = 3 }\n[catalogue]")
+    for name, fit in (("gate.json", train_gate), ("inks.json", train_inks)):
+        Path("model", name).unlink()
+        fit(load_recipe(Path("toy.toml")), Path("model"))
+        made, shipped = (Perceptron.load(folder / name).layers for folder in (Path("model"), WEIGHTS))
+        assert [weights.shape for weights, _ in made] == [weights.shape for weights, _ in shipped]
+
+
+def test_a_fitted_perceptron_takes_its_facts_unscaled(monkeypatch):
+    monkeypatch.setattr("inkstyle.training.perceptrons._STEPS", 300)
+    facts = np.random.default_rng(0).normal(50, 30, (2000, 3)).astype(np.float32)
+    network = fit_perceptron(
+        facts, np.float32(facts[:, 1:2] > 80), [8, 1], torch.nn.functional.binary_cross_entropy_with_logits
+    )
+    assert (network(np.float32([[50, 60, 50], [50, 100, 50]]))[:, 0] > 0).tolist() == [False, True]
 
 
 def test_the_export_holds_no_paths_of_the_machine_that_made_it(toy):

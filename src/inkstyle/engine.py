@@ -14,7 +14,7 @@ from inkstyle.ocr.words import Span
 from inkstyle.orientation import find_rotation
 from inkstyle.pages import PageImage
 from inkstyle.settings import Settings
-from inkstyle.style.seen import see_lines
+from inkstyle.style.seen import see_lines, without_false_small_caps
 from inkstyle.style.wording import word_lines
 from inkstyle.style.words import WordedLine, style_lines
 from inkstyle.turning import turn, turn_page
@@ -91,7 +91,7 @@ class Engine:
 
     def _style(self, located: _Located) -> FoundLines:
         (image, grey, courses, given), models, unread = located, self.models, 0
-        seen = see_lines(models.style.line, grey, courses)
+        seen = without_false_small_caps(models.style.line, grey, see_lines(models.style.line, grey, courses))
         if given is None:
             gate = None if models.settings.ocr_model else models.gate
             worded, unread = word_lines(gate, lambda: models.general_reader, image.pixels, seen)

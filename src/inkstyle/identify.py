@@ -26,7 +26,7 @@ from inkstyle.threads import usable_cores
 from inkstyle.turning import turn_box
 
 MATCHES = 5
-COMMON_IN_PICTURES = 0.3
+COMMON_IN_PICTURES = 0.15
 STRICTNESS = 3  # a look more at each line costs little here
 _SAME_FONT = 0.6
 _MOST_LINES = 60

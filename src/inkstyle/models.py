@@ -7,8 +7,8 @@ from typing import Any, TypeVar
 from inkstyle.catalogues.choosing import folder_catalogue, whole_catalogue
 from inkstyle.fonts.catalogue import Catalogue
 from inkstyle.lines.detect import GeneralDetector, PageDetector
-from inkstyle.ocr.gate import Gate
 from inkstyle.ocr.general import GeneralReader
+from inkstyle.perceptron import Perceptron
 from inkstyle.runtime import WEIGHTS
 from inkstyle.settings import Settings
 from inkstyle.style.model import StyleModel
@@ -56,5 +56,5 @@ class Models:
         return self._once("general_reader", lambda: GeneralReader(self.settings.ocr_model, self.settings.threads))
 
     @property
-    def gate(self) -> Gate:
-        return self._once("gate", lambda: Gate.load(self._folder / GATE_FILE))
+    def gate(self) -> Perceptron:
+        return self._once("gate", lambda: Perceptron.load(self._folder / GATE_FILE))

@@ -16,6 +16,7 @@ if TYPE_CHECKING:  # reading needs no fontTools
     from inkstyle.fonts.files import FontFace
 
 EM, PITCH, BASELINE, MARGIN = 48, 96, 64, 48  # stored specimens depend on these
+_FINER = 3  # it is drawn this much larger, so that hinting does not bend its proportions
 
 _TEXTS = {
     "text": (
@@ -72,9 +73,10 @@ def _lines_for(characters: frozenset[str]) -> list[tuple[str, str]]:
 
 
 def _draw(font: ImageFont.FreeTypeFont, text: str) -> Pixels:
-    row = Image.new("L", (min(round(font.getlength(text)), 60 * EM) + 2 * MARGIN, PITCH), 255)
-    ImageDraw.Draw(row).text((MARGIN, BASELINE), text, 0, font, anchor="ls")
-    return np.asarray(row)
+    width = min(round(font.getlength(text) / _FINER), 60 * EM) + 2 * MARGIN
+    row = Image.new("L", (_FINER * width, _FINER * PITCH), 255)
+    ImageDraw.Draw(row).text((_FINER * MARGIN, _FINER * BASELINE), text, 0, font, anchor="ls")
+    return np.asarray(row.reduce(_FINER))
 
 
 def draw_specimen(face: "FontFace") -> Specimen:
@@ -84,7 +86,7 @@ def draw_specimen(face: "FontFace") -> Specimen:
 def draw_lines(face: "FontFace", lines: list[tuple[str, str]]) -> Specimen:
     """Each line is a kind and a text."""
     try:
-        font = face.sized(EM)
+        font = face.sized(_FINER * EM)
         rows = [(kind, row) for kind, text in lines if (row := _draw(font, text)).min() < 128]
     except (OSError, ValueError) as error:
         raise InputError(f"{face.family} {face.style} cannot be drawn ({error})") from error

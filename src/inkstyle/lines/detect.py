@@ -13,8 +13,8 @@ CORE_RISE, TEXT_BEYOND_CORE = 0.31, 0.16  # in ems; RapidOCR's as measured on bo
 CORE_HEIGHT = 0.36  # of ours
 _WIDEST_BREAK = 0.4  # ems; the narrowest gutters are twice that
 _FAINTEST = 40  # grey levels between ink and paper
+_BAND_PIXELS, _BAND_OVERLAP = 2_200_000, 128  # a larger image goes in bands, to bound the memory
 _LARGEST_SIDE = 3200  # of the image that a detector sees
-_BAND, _BAND_OVERLAP = _LARGEST_SIDE + 64, 128  # a longer image goes in pieces, to bound the memory
 
 
 class _Detector(ABC):
@@ -50,12 +50,12 @@ class _Detector(ABC):
 
     def _maps_in_bands(self, padded: Pixels) -> list[Floats]:
         axis = int(np.argmax(padded.shape[:2]))
-        pieces = []
-        for start in range(0, padded.shape[axis], _BAND):
+        pieces, length = [], min(max(_BAND_PIXELS // padded.shape[1 - axis] // 32, 8) * 32, _LARGEST_SIDE)
+        for start in range(0, padded.shape[axis], length):
             first = max(start - _BAND_OVERLAP, 0)
-            band = padded.swapaxes(0, axis)[first : start + _BAND + _BAND_OVERLAP].swapaxes(0, axis)
+            band = padded.swapaxes(0, axis)[first : start + length + _BAND_OVERLAP].swapaxes(0, axis)
             maps = [(each.swapaxes(0, axis), band.shape[0] // len(each)) for each in self._maps(band)]
-            pieces.append([each[(start - first) // step :][: _BAND // step].swapaxes(0, axis) for each, step in maps])
+            pieces.append([each[(start - first) // step :][: length // step].swapaxes(0, axis) for each, step in maps])
         return [np.concatenate(parts, axis) for parts in zip(*pieces, strict=True)]
 
     def _detect(self, page: Pixels, scale: float) -> list[Course]:

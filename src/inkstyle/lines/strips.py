@@ -32,6 +32,10 @@ class Course:
     """The font size, in page pixels."""
     shear: float = 0.0
     """How far upright strokes lean forward for each pixel of height, as perspective makes them."""
+    shadowed: bool = False
+    """Whether the light on it has to be evened out."""
+    dark_text: bool = False
+    """Whether that is known. Otherwise the ink is what differs most from the paper."""
 
 
 @dataclass(frozen=True)
@@ -131,11 +135,17 @@ def to_grey(pixels: Pixels) -> Pixels:
     return pixels if pixels.ndim == 2 else np.asarray(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY), np.uint8)
 
 
-def grey_levels(grey: Pixels) -> tuple[float, float]:
+def evened(grey: Pixels) -> Pixels:
+    """A strip without the shadows on it, or the gradient behind it."""
+    light = cv2.blur(cv2.medianBlur(grey, HEIGHT - 1), (HEIGHT, HEIGHT // 4)).astype(np.float32)
+    return np.asarray((grey - light + light.mean()).clip(0, 255), np.uint8)
+
+
+def grey_levels(grey: Pixels, dark_text: bool = False) -> tuple[float, float]:
     """A strip's paper level, and its contrast: how much darker its ink is (negative for light text)."""
     ranked = np.cumsum(np.bincount(grey[3:-3].ravel(), minlength=256))
     darkest, paper, lightest = np.searchsorted(ranked, ranked[-1] * np.array([0.01, 0.5, 0.99])).tolist()
-    if paper - darkest >= lightest - paper:
+    if dark_text or paper - darkest >= lightest - paper:
         return paper, max(paper - darkest, _LEAST_CONTRAST)
     return paper, -max(lightest - paper, _LEAST_CONTRAST)
 

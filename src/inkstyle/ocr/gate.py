@@ -1,17 +1,14 @@
 """Which of our own reader's words to trust. Its raw probabilities are a poor judge, so a small network weighs them."""
 
-import json
 import math
-from dataclasses import dataclass
-from pathlib import Path
 
 import numpy as np
 
-from inkstyle.errors import SetupError
 from inkstyle.lines.strips import Floats
 from inkstyle.ocr.alphabet import BLANK, FOREIGN
 from inkstyle.ocr.ctc import Frames
 from inkstyle.ocr.words import Span
+from inkstyle.perceptron import Perceptron, sigmoid
 
 _SIGNS = ".,;:'\"()-’“”"
 _CONFUSED = "Il1|O0o"
@@ -86,30 +83,6 @@ def page_facts(lines: list[Floats], texts: list[str]) -> Floats:
     )
 
 
-@dataclass(frozen=True)
-class Gate:
-    layers: list[tuple[Floats, Floats]]
-    """Each layer's weights and biases."""
-
-    def __call__(self, facts: Floats, texts: list[str]) -> Floats:
-        """The probability, for each word, that the general engine would change it."""
-        hidden = facts
-        for weights, biases in self.layers[:-1]:
-            hidden = np.maximum(hidden @ weights + biases, 0)
-        logits = (hidden @ self.layers[-1][0] + self.layers[-1][1])[:, 0]
-        return np.where([FOREIGN in text for text in texts], 1, 0.5 + np.tanh(logits / 2) / 2).astype(np.float32)
-
-    def to_bytes(self) -> bytes:
-        return json.dumps([[part.astype(float).round(4).tolist() for part in layer] for layer in self.layers]).encode()
-
-    @staticmethod
-    def load(path: Path) -> "Gate":
-        try:
-            return Gate(
-                [
-                    (np.array(weights, np.float32), np.array(biases, np.float32))
-                    for weights, biases in json.loads(path.read_bytes())
-                ]
-            )
-        except (OSError, ValueError, TypeError) as error:
-            raise SetupError(f"{path}: the model is missing or cannot be loaded") from error
+def risks_of(gate: Perceptron, facts: Floats, texts: list[str]) -> Floats:
+    """The probability, for each word, that the general engine would change it."""
+    return np.where([FOREIGN in text for text in texts], 1, sigmoid(gate(facts)[:, 0])).astype(np.float32)

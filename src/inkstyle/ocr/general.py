@@ -42,10 +42,8 @@ class GeneralReader:
             _, classes = self(np.zeros((48, _NARROWEST, 3), np.uint8)).probabilities.shape
         except Exception as error:  # ONNX Runtime's errors share no base class
             raise SetupError(f"{path}: not a PaddleOCR recogniser for lines 48 pixels high") from error
-        if classes != len(self._alphabet.characters):
-            raise SetupError(
-                f"{path}: the model has {classes - 2} characters, but its dictionary {len(self._alphabet.characters) - 2}"
-            )
+        if classes != (listed := len(self._alphabet.characters)):
+            raise SetupError(f"{path}: the model has {classes - 2} characters, but its dictionary {listed - 2}")
 
     def __call__(self, pixels: Pixels) -> Frames:
         """Read an RGB strip, or a stretch of one, that was cut with `ZOOM`."""

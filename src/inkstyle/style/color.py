@@ -1,25 +1,24 @@
-"""A page's colours: few, steady, and with what the capture did to black and white undone."""
+"""A page's colours: few, steady, and with what the capture did to them undone."""
 
 from typing import NamedTuple
 
 import numpy as np
 
-from inkstyle.lines.strips import Floats, Pixels
+from inkstyle.lines.strips import LUMA, Floats, Pixels
 from inkstyle.ocr.words import Span
+from inkstyle.perceptron import Perceptron, sigmoid
 from inkstyle.style.modes import settle
 from inkstyle.style.paper import Paper
 from inkstyle.style.seen import SeenLine
 from inkstyle.style.swatches import measure_line
 
-_SAME_INK, _SAME_BACKGROUND = 30.0, 16.0
+_SAME_INK, _SAME_BACKGROUND, _SIMILAR_STEP = 30.0, 16.0, 24.0
 _WHITE_ENOUGH, _BLACK_ENOUGH = 228, 84
 _OFF_THE_WAY = 28  # how far an ink may lie from the way to black or white and still be one of them
-_MOST_OF_THE_WAY, _HALF_THE_WAY = 0.72, 0.5
-_PALING = 0.4  # the power of the size by which type pales
-_GAINS = (0.85, 1.4)
-# How often, on simulated pages of our own, these were within 40 of 255 in every channel:
-# black or white ink, any other ink, a white background, any other background.
-_RIGHT_IF_EXACT, _RIGHT_IF_CAPTURED = (0.998, 0.96, 0.999, 0.999), (0.975, 0.7, 0.999, 0.7)
+_MOST_OF_THE_WAY = 0.72
+# How often, on simulated pages of our own, these were within 40 of 255 in every channel.
+_RIGHT_IF_EXACT = {"plain ink": 0.998, "other ink": 0.96, "white": 0.999, "shade": 0.999}
+_RIGHT_IF_CAPTURED = {"white": 0.999, "shade": 0.7}
 
 
 class Colors(NamedTuple):
@@ -28,56 +27,110 @@ class Colors(NamedTuple):
     confidence: dict[str, float]
 
 
-def _towards(target: int, backgrounds: Floats, steps: Floats) -> tuple[Floats, np.ndarray]:
-    """What share of the way to black (0) or white (255) each step goes, and whether it keeps to that way."""
+class Swatches(NamedTuple):
+    """What was measured of each span of a page."""
+
+    is_exact: bool
+    backgrounds: Floats
+    steps: Floats
+    """From the background to the ink."""
+    circumstances: Floats
+    weights: Floats
+    lines: np.ndarray
+
+    @staticmethod
+    def of(page: Pixels, lines: list[tuple[SeenLine, list[Span]]]) -> "Swatches":
+        paper = Paper(page)
+        backgrounds, steps, circumstances = map(
+            np.concatenate, zip(*(measure_line(page, paper, *line) for line in lines), strict=True)
+        )
+        weights = np.array([span.letter_count for _, spans in lines for span in spans], np.float32)
+        backgrounds = settle(backgrounds.clip(0, 255), weights, _SAME_BACKGROUND)
+        backgrounds[backgrounds.min(1) >= (250 if paper.is_exact else _WHITE_ENOUGH)] = 255
+        numbers = np.repeat(np.arange(len(lines)), [len(spans) for _, spans in lines])
+        return Swatches(paper.is_exact, backgrounds, steps, circumstances, weights, numbers)
+
+    @property
+    def facts(self) -> Floats:
+        """For a captured page: each span beside the spans like it, its neighbours, and the page's usual text."""
+        like = settle(self.steps, self.weights, _SIMILAR_STEP)
+        depth = abs(self.steps @ LUMA) / np.where(
+            self.steps @ LUMA < 0, self.backgrounds @ LUMA, 255 - self.backgrounds @ LUMA
+        ).clip(40)
+        own = np.column_stack([depth, self.circumstances])
+        usual = np.median(own, axis=0)
+        neighbours = np.zeros_like(self.steps)
+        for side in (-1, 1):
+            neighbours += (
+                np.where((np.roll(self.lines, side) == self.lines)[:, None], np.roll(self.steps, side, 0), self.steps)
+                / 2
+            )
+        _, kind = np.unique(like, axis=0, return_inverse=True)
+        shares = np.bincount(kind, self.weights)[kind] / self.weights.sum()
+        page = [
+            *usual,
+            *np.percentile(depth, [10, 95]),
+            *np.median(self.steps - (self.steps @ LUMA)[:, None], axis=0) / 64,
+        ]
+        colors = np.hstack([self.backgrounds, self.steps, like, neighbours]) / 255
+        hues = np.column_stack([np.ptp(self.steps, axis=1), np.ptp(like, axis=1)]) / 64
+        relative = [
+            own - usual,
+            np.tile(page, (len(own), 1)),
+            shares,
+            np.log1p(self.weights),
+            depth / usual[0].clip(0.1),
+        ]
+        return np.column_stack([colors, hues, *relative]).astype(np.float32)
+
+
+def _towards(target: int, backgrounds: Floats, steps: Floats) -> np.ndarray:
+    """Whether each step goes most of the way to black (0) or white (255), and keeps to that way."""
     way = target - backgrounds
     length = np.square(way).sum(1)
     share = (steps * way).sum(1) / np.maximum(length, 1)
     astray = abs(steps - share[:, None] * way).max(1)
-    return share, (astray < _OFF_THE_WAY) & (length > 40**2)
+    return np.asarray((share > _MOST_OF_THE_WAY) & (astray < _OFF_THE_WAY) & (length > 40**2))
+
+
+def _exact_inks(swatches: Swatches) -> tuple[Floats, Floats]:
+    backgrounds, steps = swatches.backgrounds, swatches.steps
+    room = np.where(steps < 0, backgrounds, 255 - backgrounds)
+    steps = steps / np.maximum((abs(steps) / (room + 30)).max(1, keepdims=True), 1)
+    inks = (backgrounds + steps).clip(0, 255)
+    for target in (0, 255):
+        inks[_towards(target, backgrounds, steps)] = target
+    inks = settle(inks, swatches.weights, _SAME_INK)
+    inks[(inks.max(1) < _BLACK_ENOUGH) & (np.ptp(inks, axis=1) < _OFF_THE_WAY)] = 0
+    inks[inks.max(1) < _BLACK_ENOUGH / 2] = 0  # too dark to show a hue
+    inks[inks.min(1) > _WHITE_ENOUGH] = 255
+    plain = (inks.max(1) == 0) | (inks.min(1) == 255)
+    return inks, np.where(plain, _RIGHT_IF_EXACT["plain ink"], _RIGHT_IF_EXACT["other ink"])
+
+
+def captured_inks(network: Perceptron, swatches: Swatches) -> tuple[Floats, Floats]:
+    """Blur pales thin strokes, and a scanner's black is grey. A network says what the ink was, and how surely."""
+    answers = network(swatches.facts)
+    black, white, right = sigmoid(answers[:, 3:]).T
+    inks = (swatches.backgrounds + swatches.steps + 255 * answers[:, :3]).clip(0, 255)
+    inks[black > 0.5], inks[white > 0.5] = 0, 255
+    inks = settle(inks, swatches.weights, _SAME_INK)
+    inks[inks.max(1) < _BLACK_ENOUGH / 2], inks[inks.min(1) > _WHITE_ENOUGH] = 0, 255
+    return inks, np.select([inks.max(1) == 0, inks.min(1) == 255], [black, white], right * (1 - black))
 
 
 def _to_hex(colors: Floats) -> list[str]:
     return ["#" + row.tobytes().hex() for row in colors.round().clip(0, 255).astype(np.uint8)]
 
 
-def page_colors(page: Pixels, lines: list[tuple[SeenLine, list[Span]]]) -> list[Colors]:
+def page_colors(network: Perceptron, page: Pixels, lines: list[tuple[SeenLine, list[Span]]]) -> list[Colors]:
     """The colours of every span of an RGB page, in order."""
-    paper = Paper(page)
-    measured = np.array([pair for line, spans in lines for pair in measure_line(page, paper, line, spans)])
-    weights = np.array([span.letter_count for _, spans in lines for span in spans])
-    backgrounds, steps = measured[:, 0].clip(0, 255), measured[:, 1]
-    backgrounds = settle(backgrounds, weights, _SAME_BACKGROUND)
-    backgrounds[backgrounds.min(1) >= (250 if paper.is_exact else _WHITE_ENOUGH)] = 255
-
-    if not paper.is_exact:  # blur pales small type more than the model allows for
-        sizes = np.array([line.strip.scale for line, spans in lines for _ in spans])
-        steps = steps * ((np.median(sizes) / sizes) ** _PALING).clip(1, 1.3)[:, None]
-    darkness, greyish = _towards(0, backgrounds, steps)
-    body = greyish & (darkness > 0.55)
-    if not paper.is_exact and weights[body].sum() > weights.sum() / 3:  # then the body text is taken to be black
-        steps = steps * np.clip(1 / np.median(darkness[body]), *_GAINS)
-    room = np.where(steps < 0, backgrounds, 255 - backgrounds)
-    steps = steps / np.maximum((abs(steps) / (room + 30)).max(1, keepdims=True), 1)
-
-    inks = (backgrounds + steps).clip(0, 255)
-    # No paper shows how much light falls on a dark area, so white ink there may look dimmer.
-    for target, enough in ((0, _MOST_OF_THE_WAY), (255, _MOST_OF_THE_WAY if paper.is_exact else _HALF_THE_WAY)):
-        share, on_the_way = _towards(target, backgrounds, steps)
-        inks[on_the_way & (share > enough)] = target
-    inks = settle(inks, weights, _SAME_INK)
-    inks[(inks.max(1) < _BLACK_ENOUGH) & (np.ptp(inks, axis=1) < _OFF_THE_WAY)] = 0
-    inks[inks.max(1) < (_BLACK_ENOUGH / 2 if paper.is_exact else _BLACK_ENOUGH - 12)] = 0  # too dark to show a hue
-    inks[inks.min(1) > _WHITE_ENOUGH] = 255
-    plain_ink, other_ink, white, shaded = _RIGHT_IF_EXACT if paper.is_exact else _RIGHT_IF_CAPTURED
+    swatches = Swatches.of(page, lines)
+    inks, chances = _exact_inks(swatches) if swatches.is_exact else captured_inks(network, swatches)
+    right = _RIGHT_IF_EXACT if swatches.is_exact else _RIGHT_IF_CAPTURED
     return [
         Colors(
-            ink,
-            ground,
-            {
-                "color": plain_ink if ink in ("#000000", "#ffffff") else other_ink,
-                "background": white if ground == "#ffffff" else shaded,
-            },
+            ink, ground, {"color": round(chance, 3), "background": right["white" if ground == "#ffffff" else "shade"]}
         )
-        for ink, ground in zip(_to_hex(inks), _to_hex(backgrounds), strict=True)
+        for ink, ground, chance in zip(_to_hex(inks), _to_hex(swatches.backgrounds), chances.tolist(), strict=True)
     ]

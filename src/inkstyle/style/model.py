@@ -9,10 +9,11 @@ import numpy as np
 from inkstyle.errors import SetupError
 from inkstyle.fonts.catalogue import Catalogue
 from inkstyle.lines.strips import Floats
+from inkstyle.perceptron import Perceptron
 from inkstyle.runtime import Network
 
 MODEL_FORMAT = "2"
-LINE_FILE, CONTEXT_FILE, FONTS_FILE = "line.onnx", "context.onnx", "fonts.npz"
+LINE_FILE, CONTEXT_FILE, FONTS_FILE, INKS_FILE = "line.onnx", "context.onnx", "fonts.npz", "inks.json"
 _WORDS_AT_ONCE = 500  # attention is quadratic
 
 
@@ -39,6 +40,10 @@ class StyleModel:
     @cached_property
     def catalogue(self) -> Catalogue:
         return Catalogue.load(self._folder / FONTS_FILE)
+
+    @cached_property
+    def inks(self) -> Perceptron:
+        return Perceptron.load(self._folder / INKS_FILE)
 
     def judge(self, words: Floats, places: Floats) -> Verdicts:
         """Run the page context on each word's mean column and its `PLACES`."""

@@ -16,6 +16,7 @@ from inkstyle.lines.strips import (
     Pixels,
     Strip,
     cut_strip,
+    evened,
     grey_levels,
     median,
     smooth_along,
@@ -30,6 +31,7 @@ from inkstyle.style.columns import LineNetwork, run_strips
 
 _RECUTS = 2
 _SIZE_TOLERANCE, _BASELINE_TOLERANCE = 0.11, 0.07  # what training made the model used to
+_LEAST_LEGIBILITY = 0.5  # sure letters to the em; plain text has two
 _SMALLEST_EM = 4.0
 _SMALL_CAPS = 0.76  # their size, beside that of capitals
 _UNUSUAL = ("strike", "super", "sub")
@@ -73,6 +75,10 @@ class SeenLine:
     def legibility(self) -> float:
         return float(np.sum(self._letters.confidences**4))
 
+    @property
+    def is_illegible(self) -> bool:
+        return self.legibility < _LEAST_LEGIBILITY * (self.strip.width / EM - 2 * MARGIN)
+
     def better_course(self, strictness: float = 1) -> Course | None:
         """Where the model sees the line to be; None if the strip was cut well enough."""
         course, x = self.strip.course, self._letters.centres
@@ -84,13 +90,14 @@ class SeenLine:
         if strictness * abs(log_em) < _SIZE_TOLERANCE and strictness * abs(drop).max() < _BASELINE_TOLERANCE:
             return None
         baseline = self.strip.to_page(points, BASELINE + drop.clip(-0.5, 0.5) * EM)
-        return Course(baseline, course.em * float(np.exp(np.clip(log_em, -0.6, 0.6))), course.shear)
+        return replace(course, baseline=baseline, em=course.em * float(np.exp(np.clip(log_em, -0.6, 0.6))))
 
 
 def look(network: LineNetwork, grey: Pixels, courses: list[Course]) -> list[SeenLine]:
     strips = [cut_strip(grey, course) for course in courses]
-    levels = [grey_levels(strip.pixels) for strip in strips]
-    inks = [to_ink(strip.pixels, *level) for strip, level in zip(strips, levels, strict=True)]
+    pixels = [evened(strip.pixels) if strip.course.shadowed else strip.pixels for strip in strips]
+    levels = list(map(grey_levels, pixels, [course.dark_text for course in courses]))
+    inks = [to_ink(each, *level) for each, level in zip(pixels, levels, strict=True)]
     return [
         SeenLine(strip, ink, contrast, columns, Frames(text, OWN_ALPHABET, FRAME))
         for strip, ink, (_, contrast), (columns, text) in zip(
@@ -109,10 +116,24 @@ def see_lines(network: LineNetwork, grey: Pixels, courses: list[Course], strictn
         if run[1] > run[0]:  # it may run up the page or down
             other = look(network, grey, [turned_over(course)])[0]
             lines[index] = max(lines[index], other, key=lambda line: line.legibility)
+        if lines[index].contrast < 0:  # the paper around a highlight can pass for light text
+            other = look(network, grey, [replace(lines[index].strip.course, dark_text=True)])[0]
+            lines[index] = max(lines[index], other, key=lambda line: line.legibility)
+        if lines[index].is_illegible:  # and a strong shadow for ink
+            other = look(network, grey, [replace(lines[index].strip.course, shadowed=True)])[0]
+            lines[index] = other if other.legibility > 1.5 * lines[index].legibility else lines[index]
 
-    _recut(network, grey, lines, strictness)
+    doubtful = list(range(len(lines)))
+    for _ in range(_RECUTS):
+        better = {index: found for index in doubtful if (found := lines[index].better_course(strictness))}
+        for index, line in zip(better, look(network, grey, list(better.values())), strict=True):
+            lines[index] = line
+        doubtful = list(better)
+    return lines
 
-    # Alone on a line, capitals pass for the small capitals of a larger size. Take the plainer of the two readings.
+
+def without_false_small_caps(network: LineNetwork, grey: Pixels, lines: list[SeenLine]) -> list[SeenLine]:
+    """Alone on a line, capitals pass for the small capitals of a larger size. Take the plainer of the two readings."""
     small = [index for index, line in enumerate(lines) if line.is_in_small_caps]
     smaller = [replace(lines[index].strip.course, em=_SMALL_CAPS * lines[index].strip.course.em) for index in small]
     plain = {
@@ -121,12 +142,3 @@ def see_lines(network: LineNetwork, grey: Pixels, courses: list[Course], strictn
         if not line.is_in_small_caps
     }
     return [plain.get(index, line) for index, line in enumerate(lines)]
-
-
-def _recut(network: LineNetwork, grey: Pixels, lines: list[SeenLine], strictness: float) -> None:
-    doubtful = list(range(len(lines)))
-    for _ in range(_RECUTS):
-        better = {index: found for index in doubtful if (found := lines[index].better_course(strictness))}
-        for index, line in zip(better, look(network, grey, list(better.values())), strict=True):
-            lines[index] = line
-        doubtful = list(better)

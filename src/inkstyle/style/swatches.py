@@ -43,8 +43,9 @@ def _measure(sharp: np.ndarray, smeared: Floats, light_line: bool) -> _Stroke:
     return _Stroke(mean + slope * (ground - mean @ LUMA), sign * slope, max(usual, 1), peak)
 
 
-def measure_line(page: Pixels, paper: Paper, line: SeenLine, spans: list[Span]) -> list[tuple[Floats, Floats]]:
-    """Each span's background and its step to the ink, in RGB, as they would be on white paper in even light.
+def measure_line(page: Pixels, paper: Paper, line: SeenLine, spans: list[Span]) -> tuple[Floats, Floats, Floats]:
+    """Each span's background and its step to the ink, in RGB, as they would be on white paper in even light;
+    and the circumstances that bear on how true the step is.
 
     Blur mixes a thin stroke with its background. That keeps the direction of the step, but shortens it. The model
     judges by how much, from the line's strongest words.
@@ -62,8 +63,14 @@ def measure_line(page: Pixels, paper: Paper, line: SeenLine, spans: list[Span]) 
             starts.tolist(), (rights.astype(int).clip(starts, strip.width - 1) + 1).tolist(), strict=True
         )
     ]
-    strengths = np.exp(mean_between(line.columns[:, OUTPUT["log_strength"], None], lefts, rights)[:, 0])
-    usual = np.array([stroke.usual for stroke in strokes])
-    thinning = strengths * abs(line.contrast) * 255 / (blank[starts] @ LUMA) / usual
+    seen = dict(zip(OUTPUT, mean_between(line.columns[:, : len(OUTPUT)], lefts, rights).T, strict=True))
+    backgrounds, directions, usual, peak = map(np.array, zip(*strokes, strict=True))
+    light = blank[starts] @ LUMA / 255
+    thinning = np.exp(seen["log_strength"]) * abs(line.contrast) / light / usual
     gain = min(max(median(thinning[usual >= 0.8 * usual.max()]), 1), 2) ** _THINNING_POWER
-    return [(stroke.background, stroke.direction * max(stroke.peak, stroke.usual * gain)) for stroke in strokes]
+    ink, edges = seen["ink"].clip(0.01), seen["edges"].clip(0.01)
+    circumstances = [np.log(thinning), usual / 255, peak / 255, light, np.log(strip.scale * ink / edges), ink]
+    circumstances += [np.log(strip.scale) + seen["log_em"], np.full(len(spans), np.log(gain))]
+    circumstances += [np.tanh(seen[flag] / 4) for flag in ("bold", "underline", "strike")]
+    steps = directions * np.maximum(peak, usual * gain)[:, None]
+    return backgrounds.astype(np.float32), steps.astype(np.float32), np.stack(circumstances, axis=1).astype(np.float32)

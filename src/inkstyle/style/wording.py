@@ -9,9 +9,10 @@ import numpy as np
 from inkstyle.lines.strips import COLUMN, EM, MARGIN, Floats, Pixels, cut_strip
 from inkstyle.ocr.alphabet import FOREIGN
 from inkstyle.ocr.ctc import Frames
-from inkstyle.ocr.gate import Gate, line_facts, page_facts
+from inkstyle.ocr.gate import line_facts, page_facts, risks_of
 from inkstyle.ocr.general import ZOOM, GeneralReader
 from inkstyle.ocr.words import Span, find_words, is_believed
+from inkstyle.perceptron import Perceptron
 from inkstyle.style.seen import SeenLine
 from inkstyle.style.words import WordedLine
 
@@ -85,10 +86,12 @@ def _is_cut_off(span: Span, width: int) -> bool:
     )
 
 
-def word_lines(gate: Gate | None, general: Callable[[], GeneralReader], page: Pixels, lines: list[SeenLine]) -> Wording:
+def word_lines(
+    gate: Perceptron | None, general: Callable[[], GeneralReader], page: Pixels, lines: list[SeenLine]
+) -> Wording:
     """Without a `gate` the general engine reads everything. It is loaded only if it is asked."""
     counts = [len(line.words) for line in lines]
-    risks = gate(*gate_facts(lines)) if gate and any(counts) else np.ones(sum(counts), np.float32)
+    risks = risks_of(gate, *gate_facts(lines)) if gate and any(counts) else np.ones(sum(counts), np.float32)
     read = [
         _line_words(general, page, line, own_risks)
         for line, own_risks in zip(lines, np.split(risks, np.cumsum(counts)[:-1]), strict=False)

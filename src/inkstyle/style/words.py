@@ -152,7 +152,7 @@ def style_lines(
     types, flags = iter(typed), iter(verdicts.flags)
     split = [split_words(line.seen, line.spans, flags) for line in lines]
     spans = [[piece.span for pieces in words for piece in pieces] for words in split]
-    colors = iter(page_colors(page, list(zip((line.seen for line in lines), spans, strict=True))))
+    colors = iter(page_colors(model.inks, page, list(zip((line.seen for line in lines), spans, strict=True))))
     fields = _flag_fields(np.array([piece.flags for words in split for pieces in words for piece in pieces]))
 
     styled = []

@@ -87,11 +87,16 @@ def unlabel_erased_rules(grey: Pixels, rows: Rows) -> None:
                     word["flags"][ruled[:, None], flags] = UNKNOWN
 
 
-def cut_sheet(sheet: Sheet, device: Device, rng: np.random.Generator) -> PoolPage | None:
+def cut_lines(sheet: Sheet, device: Device, rng: np.random.Generator) -> tuple[Pixels, list[tuple[Strip, Rows]]]:
+    """The page as the device gives it, and its legible lines."""
     page, transform = capture(sheet.pixels, sheet.dpi, device, rng)
     legible = [rows for rows in (still_visible(rows, device) for rows in sheet.lines) if rows is not None]
     cut = [_cut_line(page, rows, transform, rng) for rows in legible]
-    kept = [line for line in cut if line]
+    return page, [line for line in cut if line]
+
+
+def cut_sheet(sheet: Sheet, device: Device, rng: np.random.Generator) -> PoolPage | None:
+    _, kept = cut_lines(sheet, device, rng)
     for strip, rows in kept if device.threshold is not None else ():
         unlabel_erased_rules(to_grey(strip.pixels), rows)
     return pack_lines(kept, sheet.fonts)

@@ -22,16 +22,23 @@ from inkstyle.lines.strips import HEIGHT, WIDTH_STEP
 from inkstyle.models import DETECTOR_FILE, GATE_FILE
 from inkstyle.runtime import WEIGHTS, Network
 from inkstyle.style.attributes import PLACES
-from inkstyle.style.model import CONTEXT_FILE, LINE_FILE, MODEL_FORMAT
+from inkstyle.style.model import CONTEXT_FILE, INKS_FILE, LINE_FILE, MODEL_FORMAT
 from inkstyle.training.catalogue import build_catalogue
 from inkstyle.training.context.network import PageContext
 from inkstyle.training.detector.network import CoreNetwork
+from inkstyle.training.detector.tiles import load_tiles
 from inkstyle.training.gate import train_gate
+from inkstyle.training.inks import train_inks
 from inkstyle.training.loop import load_checkpoint, load_part
+from inkstyle.training.pool import Pool
+from inkstyle.training.quantize import quantize
 from inkstyle.training.recipe import Recipe
 from inkstyle.training.taco.finetune import load_finetuned
 from inkstyle.training.taco.model import Inference, LineModel
 from inkstyle.training.taco.stored import save_weights
+from inkstyle.training.windows import Windows
+
+_EXAMPLES = 24  # from each pool, that show the range of the activations
 
 
 def _write_onnx(
@@ -85,6 +92,9 @@ def _export_line(recipe: Recipe, folder: Path) -> None:
     _write_onnx(line, line_example(256), ({3: WIDTH_STEP * Dim("steps")},), folder / LINE_FILE, facts)
     for size in (1, 37):
         check_parity(line, folder / LINE_FILE, line_example(size * WIDTH_STEP))
+    if recipe.export.int8:
+        pools, rng = [Windows(Pool(recipe.pool(name)), []) for name in recipe.finetune.pools], np.random.default_rng(0)
+        quantize(folder / LINE_FILE, (pool.draw(1, 512, rng)["ink"] for pool in pools for _ in range(_EXAMPLES)))
 
 
 def _export_context(recipe: Recipe, folder: Path) -> None:
@@ -102,17 +112,21 @@ def _export_detector(recipe: Recipe, folder: Path) -> None:
     shapes = ({2: 16 * Dim("rows"), 3: 16 * Dim("columns")},)
     _write_onnx(network, (255 * torch.rand(1, 1, 64, 96),), shapes, folder / DETECTOR_FILE)
     check_parity(network, folder / DETECTOR_FILE, (255 * torch.rand(1, 1, 160, 32),))
+    if recipe.export.int8:
+        sources = (load_tiles(recipe, name, _EXAMPLES) for name in recipe.detector.pools)
+        tiles = (tile["grey"] for source in sources for tile in source[:: len(source) // _EXAMPLES + 1])
+        quantize(folder / DETECTOR_FILE, (tile.astype(np.float32)[None, None] for tile in tiles), exact_convolutions=1)
     (folder / "detector.safetensors").write_bytes(save(network.state_dict()))
 
 
 def export_model(recipe: Recipe, folder: Path) -> None:
     """Nothing in `folder` changes unless every network agrees with PyTorch at sizes other than the traced ones.
 
-    Where the recipe trains no detector or no gate, the model gets the shipped one.
+    Where the recipe trains no detector, gate or judge of inks, the model gets the shipped one.
     """
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
-        for shipped in (DETECTOR_FILE, GATE_FILE):
+        for shipped in (DETECTOR_FILE, GATE_FILE, INKS_FILE):
             shutil.copyfile(WEIGHTS / shipped, scratch / shipped)
         _export_line(recipe, scratch)
         _export_context(recipe, scratch)
@@ -121,6 +135,8 @@ def export_model(recipe: Recipe, folder: Path) -> None:
         build_catalogue(recipe, scratch)
         if recipe.gate.pages:
             train_gate(recipe, scratch)
+        if recipe.inks.pages:
+            train_inks(recipe, scratch)
         folder.mkdir(parents=True, exist_ok=True)
         for file in scratch.iterdir():
             write_atomically(folder / file.name, file.read_bytes())

@@ -7,26 +7,25 @@ from pathlib import Path
 
 import cv2
 import numpy as np
-import torch
-from torch import nn
+from torch.nn import functional
 
 from inkstyle.files import write_atomically
 from inkstyle.lines.strips import Floats, Pixels, cut_strip
 from inkstyle.models import GATE_FILE, Models
 from inkstyle.ocr.alphabet import FOREIGN
-from inkstyle.ocr.gate import Gate
 from inkstyle.ocr.general import ZOOM
+from inkstyle.perceptron import sigmoid
 from inkstyle.settings import Settings
 from inkstyle.style.seen import see_lines
 from inkstyle.style.wording import RISK, gate_facts, read_stretch
 from inkstyle.threads import map_in_order
 from inkstyle.training.detector.pages import marked_pages
+from inkstyle.training.perceptrons import fit_perceptron
 from inkstyle.training.progress import tracked
 from inkstyle.training.recipe import Recipe
 from inkstyle.training.sources import open_source
 
 _LINES_A_PAGE = 10  # many pages teach more than many lines
-_HIDDEN, _STEPS = 24, 1500
 
 
 def _examples(models: Models, grey: Pixels) -> Floats | None:
@@ -57,41 +56,16 @@ def _pages(recipe: Recipe, name: str) -> Iterator[Pixels]:
         yield from (page.grey for page in islice(marked_pages(source, index, rng, guess=False), 1))
 
 
-def fit_gate(examples: Floats) -> Gate:
-    facts, changed = torch.from_numpy(examples[:, :-1]), torch.from_numpy(examples[:, -1:])
-    mean, spread = facts.mean(0), facts.std(0).nan_to_num() + 1e-3
-    torch.manual_seed(0)
-    first, last = nn.Linear(facts.shape[1], _HIDDEN), nn.Linear(_HIDDEN, 1)
-    network = nn.Sequential(first, nn.ReLU(), last)
-    optimizer = torch.optim.AdamW(network.parameters(), 1e-2, weight_decay=0.3)
-    schedule = torch.optim.lr_scheduler.CosineAnnealingLR(optimizer, _STEPS)
-    for _ in range(_STEPS):
-        rows = torch.randint(len(facts), (1024,))
-        optimizer.zero_grad()
-        nn.functional.binary_cross_entropy_with_logits(network((facts[rows] - mean) / spread), changed[rows]).backward()  # type: ignore[no-untyped-call]
-        optimizer.step()
-        schedule.step()
-    with torch.no_grad():
-        weights = (first.weight / spread).T
-        return Gate(
-            [
-                (weights.numpy(), (first.bias - mean @ weights).numpy()),
-                (last.weight.T.numpy(), last.bias.detach().numpy()),
-            ]
-        )
-
-
 def train_gate(recipe: Recipe, folder: Path) -> None:
     """Write the gate of the exported model in `folder`."""
     models, examples = Models(Settings(model=folder)), {}
     for name, count in recipe.gate.pages.items():
         found = map_in_order(lambda grey: _examples(models, grey), islice(_pages(recipe, name), count))
         examples[name] = np.concatenate([rows for rows in tracked(found, name, count) if rows is not None])
-    gate = fit_gate(np.concatenate(list(examples.values())))
+    table = np.concatenate(list(examples.values()))
+    gate = fit_perceptron(table[:, :-1], table[:, -1:], [24, 1], functional.binary_cross_entropy_with_logits)
     for name, rows in examples.items():
-        asked, changed = gate(rows[:, :-1], [""] * len(rows)) > RISK, rows[:, -1] > 0
-        print(
-            f"{name}: {len(rows)} words, {changed.mean():.1%} changed; it asks about {asked.mean():.1%} and misses {(changed & ~asked).mean():.2%}",
-            file=sys.stderr,
-        )
+        asked, changed = sigmoid(gate(rows[:, :-1])[:, 0]) > RISK, rows[:, -1] > 0
+        shares = f"{changed.mean():.1%} changed, {asked.mean():.1%} asked, {(changed & ~asked).mean():.2%} missed"
+        print(f"{name}: {len(rows)} words, {shares}", file=sys.stderr)
     write_atomically(folder / GATE_FILE, gate.to_bytes())

@@ -103,8 +103,13 @@ class CatalogueRecipe:
 
 
 @dataclass(frozen=True)
-class GateRecipe:
+class PagesRecipe:
     pages: dict[str, int] = field(default_factory=dict)  # from each pool's source
+
+
+@dataclass(frozen=True)
+class ExportRecipe:
+    int8: bool = False  # of the line model and the detector
 
 
 @dataclass(frozen=True)
@@ -119,7 +124,9 @@ class Recipe:
     context: ContextRecipe
     detector: DetectorRecipe
     catalogue: CatalogueRecipe
-    gate: GateRecipe
+    gate: PagesRecipe
+    inks: PagesRecipe
+    export: ExportRecipe
     pool_folder: Path
 
     def pool(self, name: str) -> Path:
@@ -172,7 +179,9 @@ def _build(folder: str = "", fonts: str = "", pool_folder: str | None = None, **
         _table(ContextRecipe, "context", tables.pop("context", {})),
         _table(DetectorRecipe, "detector", tables.pop("detector", {})),
         _table(CatalogueRecipe, "catalogue", tables.pop("catalogue", {})),
-        _table(GateRecipe, "gate", tables.pop("gate", {})),
+        _table(PagesRecipe, "gate", tables.pop("gate", {})),
+        _table(PagesRecipe, "inks", tables.pop("inks", {})),
+        _table(ExportRecipe, "export", tables.pop("export", {})),
         Path(pool_folder or Path(folder, "pools")),
     )
     if tables:

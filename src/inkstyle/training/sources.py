@@ -14,7 +14,7 @@ import cv2
 import numpy as np
 
 from inkstyle.errors import InputError, UsageError
-from inkstyle.scanner import draw_device
+from inkstyle.scanner import Device, draw_device
 from inkstyle.training.cutting import cut_sheet
 from inkstyle.training.labels import Sheet
 from inkstyle.training.pool import PoolPage
@@ -69,12 +69,15 @@ class SyntheticPages:
         return Composer(self.workshop, mode, Random(int(rng.integers(2**62))), native_dpi, old).compose(lone_signs)
 
     def make(self, index: int, rng: np.random.Generator) -> list[PoolPage | None]:
+        return [cut_sheet(sheet, device, rng) for sheet, device in self.sheets(index, rng)]
+
+    def sheets(self, index: int, rng: np.random.Generator) -> Iterator[tuple[Sheet, Device]]:
         kind = any_kind(self.recipe, rng)
         device = draw_device(kind, rng)
         native = kind in ("print", "screen") and not device.spread and rng.random() < 0.7
         old = kind == "worn" and rng.random() < 0.6
         sheet = self.compose(rng, device.dpi if native else None, old)
-        return [cut_sheet(sheet, replace(device, spread=device.spread / 2) if old else device, rng)]
+        yield sheet, replace(device, spread=device.spread / 2) if old else device
 
 
 def open_source(recipe: PoolRecipe, fonts: Path) -> Source:

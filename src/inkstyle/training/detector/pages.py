@@ -5,7 +5,6 @@ from dataclasses import replace
 from functools import cache
 from typing import NamedTuple
 
-import cv2
 import numpy as np
 
 from inkstyle.lines.detect import GeneralDetector
