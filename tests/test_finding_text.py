@@ -59,7 +59,7 @@ def test_another_recogniser_reads_with_its_own_dictionary(recogniser):
 
 
 def test_a_recogniser_that_cannot_be_used_is_named(recogniser):
-    path, characters = recogniser
+    path, _ = recogniser
     path.with_suffix(".txt").write_text("a\nb\n")
     with pytest.raises(SetupError, match="but its dictionary 2"):
         GeneralReader(path)

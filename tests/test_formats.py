@@ -146,3 +146,11 @@ def test_wobbling_measurements_make_one_span_but_real_differences_stay():
 def test_rows_have_tabs_between_their_cells():
     source = arranged([line(text, x, y) for y in (300, 340) for text, x in (("Name", LEFT), ("Ada Byron", 900))])
     assert render(source, "text") == b"Name\tAda Byron\nName\tAda Byron\n"
+
+
+@pytest.mark.parametrize("name", ["text", "markdown", "html", "hocr", "alto", "page", "csv"])
+def test_a_corrected_word_is_written_as_corrected_although_it_had_runs(name):
+    source = REDLINE.model_copy(deep=True)
+    word = next(word for word in source.words if word.runs)
+    word.text = "corrected"
+    assert b"corrected" in render(source, name)

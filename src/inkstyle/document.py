@@ -83,9 +83,14 @@ class Word(BaseModel):
     """Of a given word: what identifies it in the user's OCR file."""
 
     @property
+    def current_runs(self) -> list[Run] | None:
+        """Runs no longer count once someone has corrected the word's text."""
+        return self.runs if self.runs and "".join(run.text for run in self.runs) == self.text else None
+
+    @property
     def parts(self) -> list[Run]:
         """The word's runs, or the whole word as one run."""
-        return self.runs or [Run(text=self.text, box=self.box, style=self.style)]
+        return self.current_runs or [Run(text=self.text, box=self.box, style=self.style)]
 
 
 class Line(BaseModel):

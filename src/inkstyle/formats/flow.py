@@ -158,7 +158,7 @@ class Flow:
 
 def _parts(word: Word) -> Sequence[Word | Run]:
     """As `word.parts`, but without the cost of making a run."""
-    return word.runs or (word,)
+    return word.current_runs or (word,)
 
 
 def _take_marker(marker: str, first_word: list[Span]) -> tuple[list[Span], list[Span]]:

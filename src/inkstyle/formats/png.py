@@ -12,7 +12,7 @@ from PIL import Image, ImageDraw, ImageFont
 from inkstyle.document import Document, Page, Run, Style
 from inkstyle.errors import InputError
 from inkstyle.formats.spans import printable
-from inkstyle.formats.wordwise import at_least_one_page, runs_of
+from inkstyle.formats.wordwise import at_least_one_page
 from inkstyle.formats.writing import Options, Result
 from inkstyle.origin import Origin
 from inkstyle.pages import open_pages
@@ -65,7 +65,7 @@ def preview(document: Document) -> bytes | None:
 
 def _overlay(page: Page, origin: Origin) -> Image.Image:
     check_pixels(page.width, page.height)
-    runs = [run for word in page.words for run in runs_of(word)]
+    runs = [run for word in page.words for run in word.parts]
     image = _redrawn(page, runs) if origin.source is None else _scan(page, origin)
     draw = ImageDraw.Draw(image, "RGBA")
     pen = max(round(max(image.size) / 1100), 1)
@@ -108,7 +108,7 @@ def _redrawn(page: Page, runs: list[Run]) -> Image.Image:
 
 def _legend(page: Page, width: int) -> Image.Image:
     """Each mark with the number of words that have it, and then the commonest fonts."""
-    styles = [[run.style for run in runs_of(word)] for word in page.words]
+    styles = [[run.style for run in word.parts] for word in page.words]
     counts = {mark: sum(any(map(mark.applies, each)) for each in styles) for mark in _MARKS}
     plain = sum(not any(mark.applies(style) for mark in _MARKS for style in each) for each in styles)
     entries: list[tuple[str | None, str]] = [(mark.color, f"{mark.name}: {count}") for mark, count in counts.items()]

@@ -14,7 +14,7 @@ def shown(word: Word, struck: Struck) -> Word | None:
         return word
     runs = [
         Run(text=text, box=run.box, style=run.style if struck == "mark" else unstruck(run.style))
-        for run in runs_of(word)
+        for run in word.parts
         if (text := printable(run.text)) and not (struck == "drop" and run.style.strike)
     ]
     return with_runs(word, runs)
@@ -23,12 +23,6 @@ def shown(word: Word, struck: Struck) -> Word | None:
 def shown_lines(lines: Iterable[Line], struck: Struck) -> list[Line]:
     kept = ((line, [each for word in line.words if (each := shown(word, struck))]) for line in lines)
     return [line.model_copy(update={"words": words}) for line, words in kept if words]
-
-
-def runs_of(word: Word) -> list[Run]:
-    """Runs no longer count once someone has corrected the word's text."""
-    is_whole = "".join(run.text for run in word.runs or ()) == word.text
-    return word.parts if is_whole else [Run(text=word.text, box=word.box, style=word.style)]
 
 
 def with_runs(word: Word, runs: list[Run]) -> Word | None:
@@ -54,7 +48,7 @@ def with_runs(word: Word, runs: list[Run]) -> Word | None:
 def letters_of(word: Word) -> list[Run]:
     """Each character, with an equal share of its run's box."""
     letters = []
-    for run in runs_of(word):
+    for run in word.parts:
         x0, y0, x1, y1 = run.box
         count, is_vertical = len(run.text), len(run.text) > 2 and y1 - y0 > 2 * (x1 - x0)
         start, stop = (y0, y1) if is_vertical else (x0, x1)

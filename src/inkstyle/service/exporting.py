@@ -14,7 +14,6 @@ from inkstyle.errors import InputError
 from inkstyle.formats import json
 from inkstyle.formats.markup import decode
 from inkstyle.formats.responses import first_fault
-from inkstyle.formats.wordwise import runs_of
 from inkstyle.pages.limits import check_pages
 from inkstyle.pages.source import naming, open_binary
 from inkstyle.service.overruling import without_styles
@@ -78,6 +77,6 @@ def _events(path: Path) -> Iterator[_Event]:
 def _page(value: Any) -> Page:
     page = Page.model_validate(value)
     for word in page.words:
-        if word.runs and len(runs_of(word)) == 1:  # they spell the text from before its correction
+        if not word.current_runs:  # they spell the text from before its correction
             word.runs = None
     return page
