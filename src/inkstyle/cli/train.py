@@ -114,7 +114,7 @@ def export(
     recipe: RecipePath,
     output: Annotated[Path, typer.Option("--output", "-o", help="The folder to write, for `inkstyle read --model`.")],
 ) -> None:
-    """Write the trained networks as ONNX and safetensors files, then build their font catalogue and gate."""
+    """Write the trained networks as ONNX and safetensors files, then fit what depends on them."""
     with _extra():
         from inkstyle.training.export import export_model
         from inkstyle.training.recipe import load_recipe

@@ -65,6 +65,8 @@ def group_words(pooled: Floats, weights: Floats, same: float = _SAME_FONT) -> ND
 class Named(NamedTuple):
     family: Family
     chance: float
+    unknown: float
+    """The probability that the font is in no catalogue."""
     size_bias: float
 
 
@@ -87,5 +89,5 @@ def name_fonts(catalogue: Catalogue, marks: Marks, pooled: Floats) -> list[Named
     for sample, chance, fallback in zip(samples, chances, usual.argmax(1), strict=True):
         family = int(chance.argmax() if chance.max() > 0.5 else fallback)
         bias = catalogue.size_biases[catalogue.nearest_face(sample, family)]
-        named.append(Named(catalogue.families[family], float(chance[family]), float(bias * chance[family])))
+        named.append(Named(catalogue.families[family], float(chance[family]), float(1 - chance.sum()), float(bias * chance[family])))
     return [named[group] for group in groups]

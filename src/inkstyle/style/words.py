@@ -25,6 +25,7 @@ from inkstyle.style.size import estimate_dpi, to_points
 from inkstyle.style.spelling import respell
 
 _NO_BOX = (0, 0, 0, 0)
+_WRONG_IF_UNKNOWN = 0.15  # fonts fill their em differently; this share of sizes is lost in one that is not catalogued
 
 
 @dataclass(frozen=True)
@@ -130,7 +131,7 @@ def _types(fonts: list[Named], verdicts: Verdicts, points: Floats) -> Iterator[_
     for font, size, is_right in zip(fonts, points.tolist(), _probabilities(verdicts.size_is_right), strict=True):
         yield _Fields(
             {"font": font.family.name, "font_class": font.family.font_class, "size": size},
-            {"font": round(font.chance, 3), "size": is_right},
+            {"font": round(font.chance, 3), "size": round(is_right * (1 - _WRONG_IF_UNKNOWN * font.unknown), 3)},
         )
 
 
