@@ -3,6 +3,7 @@ from contextlib import closing
 
 import numpy as np
 import pytest
+from pdf_pages import make_page, text
 
 from inkstyle.errors import InputError
 from inkstyle.pages import open_pages
@@ -149,3 +150,15 @@ def test_a_rendering_knows_its_size_beforehand_and_scales_its_resolution():
         half = rendering.image(0.5)
     assert (rendering.width, rendering.height, rendering.dpi) == (400, 200, 200)
     assert (half.width, half.height, half.dpi) == (200, 100, 100)
+
+
+@pytest.mark.parametrize(
+    ("field", "shown"),
+    [("/AP<</N 5 0 R>>", True), ("/V(Ada)/DA(/Helv 10 Tf 1 0 0 rg)", True), ("/AP<</N 5 0 R>>/F 2", False)],
+)
+def test_form_fields_are_drawn_as_a_viewer_draws_them(field, shown):
+    entries = f"/Annots[<</Subtype/Widget/FT/Tx/T(name)/Rect[0 0 300 200]{field}>>]"
+    catalog = "/AcroForm<</Fields[]/DR<</Font<</Helv<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>>>>>"
+    page = make_page("", form=text("Ada", state="1 0 0 rg"), entries=entries, catalog=catalog)
+    red, green, blue = PdfRendering(page, 1).image().pixels.min(axis=(0, 1))
+    assert (red > 250, green < 99, blue < 99) == (True, shown, shown)

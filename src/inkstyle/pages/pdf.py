@@ -5,6 +5,7 @@ import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pypdfium2 as pdfium
@@ -88,6 +89,19 @@ class PdfPages:
 
 
 @contextmanager
+def showing_fields(page: pdfium.PdfPage) -> Iterator[Any]:
+    """The handle without which PDFium draws no form field. Fields that have only a value gain an appearance."""
+    callbacks = raw.FPDF_FORMFILLINFO(version=2)
+    form = raw.FPDFDOC_InitFormFillEnvironment(page.pdf, callbacks)
+    raw.FORM_OnAfterLoadPage(page, form)
+    try:
+        yield form
+    finally:
+        raw.FORM_OnBeforeClosePage(page, form)
+        raw.FPDFDOC_ExitFormFillEnvironment(form)
+
+
+@contextmanager
 def _in_pdfium() -> Iterator[None]:
     try:
         with PDFIUM_LOCK:
@@ -139,4 +153,7 @@ def _render(page: pdfium.PdfPage, width: int, height: int) -> NDArray[np.uint8]:
     with closing(pdfium.PdfBitmap.new_native(width, height, raw.FPDFBitmap_BGR, rev_byteorder=True)) as bitmap:
         bitmap.fill_rect((255, 255, 255, 255), 0, 0, width, height)
         raw.FPDF_RenderPageBitmapWithMatrix(bitmap, page, matrix, clip, raw.FPDF_ANNOT | raw.FPDF_REVERSE_BYTE_ORDER)
+        if raw.FPDFPage_GetAnnotCount(page):
+            with showing_fields(page) as form:
+                raw.FPDF_FFLDraw(form, bitmap, page, 0, 0, width, height, 0, raw.FPDF_REVERSE_BYTE_ORDER)
         return np.array(bitmap.to_numpy(), np.uint8)

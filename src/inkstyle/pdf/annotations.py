@@ -64,15 +64,6 @@ def read_annotations(page: pdfium.PdfPage) -> Annotations:
     return found
 
 
-def draw_fields(page: pdfium.PdfPage) -> None:
-    """Give form fields that have only a value the appearance that a viewer would give them."""
-    callbacks = pdfium_c.FPDF_FORMFILLINFO(version=2)
-    if form := pdfium_c.FPDFDOC_InitFormFillEnvironment(page.pdf, callbacks):
-        pdfium_c.FORM_OnAfterLoadPage(page, form)
-        pdfium_c.FORM_OnBeforeClosePage(page, form)
-        pdfium_c.FPDFDOC_ExitFormFillEnvironment(form)
-
-
 @contextmanager
 def flattened(page: pdfium.PdfPage, number: int) -> Iterator[pdfium.PdfPage | None]:
     """A copy of a page whose last object draws its annotations: PDFium lists no other text than a page's own."""

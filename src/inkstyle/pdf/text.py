@@ -1,13 +1,15 @@
 """From a page to the lines of its own text, with all that is known about each character."""
 
 from collections import defaultdict
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from itertools import compress
 
 import pypdfium2 as pdfium
 import pypdfium2.raw as pdfium_c
 
-from inkstyle.pdf.annotations import Annotations, draw_fields, flattened, read_annotations
+from inkstyle.pages.pdf import showing_fields
+from inkstyle.pdf.annotations import Annotations, flattened, read_annotations
 from inkstyle.pdf.backdrop import Backdrop
 from inkstyle.pdf.character_maps import check_maps
 from inkstyle.pdf.characters import Character, read_characters
@@ -39,9 +41,8 @@ def read_text(page: pdfium.PdfPage, number: int | None = None) -> PageText:
     if number and annotations.may_have_text:
         # Rendering comes first, since it makes the appearances of notes that a file leaves to the viewer.
         text.backdrop = text.backdrop or Backdrop(page, [])
-        if annotations.has_undrawn_fields:
-            draw_fields(page)
-        text.annotated = _annotated_characters(page, number)
+        with showing_fields(page) if annotations.has_undrawn_fields else nullcontext():
+            text.annotated = _annotated_characters(page, number)
         text.backdrop.erase(text.annotated)
     if text.backdrop:
         text.lines = _styled_lines(visible, text.objects, annotations, text.backdrop)
