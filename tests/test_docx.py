@@ -143,3 +143,14 @@ def test_nothing_is_left_of_a_template():
     archive = zipfile.ZipFile(BytesIO(render(sentence("x"), "docx")))
     assert not [name for name in archive.namelist() if "theme" in name or "docProps" in name]
     assert b"theme" not in archive.read("word/styles.xml").lower()
+
+
+def test_python_docx_finds_the_real_font_behind_a_fallback_in_runs_and_styles():
+    body = {"font": "Lato", "font_class": "sans", "size": 12, "color": "#000080"}
+    other = {"font": "Cardo", "font_class": "serif", "size": 9, "color": "#c00000", "italic": True}
+    (text,) = opened(sentence(word("commonest", **body), word("rare", **other))).paragraphs
+    fonts = text.style.font, text.runs[-1].font
+    assert [(font.name, font.size.pt, str(font.color.rgb), font.italic) for font in fonts] == [
+        ("Lato", 12, "000080", None),
+        ("Cardo", 9, "C00000", True),
+    ]

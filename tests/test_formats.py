@@ -1,6 +1,7 @@
 """The registry, JSON, and what the flowing formats share, seen through plain text."""
 
 import json
+import re
 
 import pytest
 from typesetting import LEFT, arranged, columns, document, glued, line, sentence, word
@@ -154,3 +155,31 @@ def test_a_corrected_word_is_written_as_corrected_although_it_had_runs(name):
     word = next(word for word in source.words if word.runs)
     word.text = "corrected"
     assert b"corrected" in render(source, name)
+
+
+def given_line(marked: str, y: int, id: str | None = "w") -> Line:
+    """Words touch at "|", are nearly a space apart at "~", and a space apart at " "."""
+    words, x = [], 200
+    for text, gap in re.findall(r"([^|~ ]+)(.?)", marked):
+        words.append(word(text).model_copy(update={"id": id, "box": (x, y, x + 15 * len(text), y + 30)}))
+        x = words[-1].box[2] + {"|": 0, "~": 8}.get(gap, 16)
+    return Line(words=words)
+
+
+@pytest.mark.parametrize(
+    ("lines", "expected"),
+    [
+        (["zu bedienen|. Sapere aude|!"], "zu bedienen. Sapere aude!"),
+        (["(~S~. 516|.|) eins~,|zwei"], "(S. 516.) eins, zwei"),
+        (["„|Muth|“ habe"], "„Muth“ habe"),
+        (["des Men|-", "schen"], "des Menschen"),
+        (["oui~; non~-~si . .~."], "oui ; non - si . . ."),
+    ],
+)
+def test_lone_punctuation_of_given_words_joins_its_word(lines, expected):
+    source = document([Block(lines=[given_line(each, 200 + 40 * index) for index, each in enumerate(lines)])])
+    assert render(source, "text").decode().strip() == expected
+
+
+def test_our_own_words_keep_their_spaces():
+    assert render(document([Block(lines=[given_line("a|. b", 200, None)])]), "text").strip() == b"a . b"

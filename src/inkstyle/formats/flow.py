@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from inkstyle.document import Block, Line, Page, Run, Struck, Style, Word
-from inkstyle.formats.joining import Joiner, Joint
+from inkstyle.formats.joining import Joiner, Joint, clings
 from inkstyle.formats.palette import Palette
 from inkstyle.formats.spans import Span, cut, join_words, printable, text_of
 from inkstyle.formats.writing import Result
@@ -141,7 +141,7 @@ class Flow:
         """The words of the lines, with those that a line end broke made whole."""
         words: list[list[Span]] = []
         for line in lines:
-            following = [spans for word in line.words if (spans := self._word(word))]
+            following = self._line(line)
             if words and following and words[-1][-1].style.strike == following[0][0].style.strike:
                 end = text_of(words[-1])
                 joint = self._joiner.joint(end, text_of(following[0]))
@@ -150,6 +150,18 @@ class Flow:
                 if joint is not Joint.SPACE:
                     words[-1] += following.pop(0)
             words += following
+        return words
+
+    def _line(self, line: Line) -> list[list[Span]]:
+        words: list[list[Span]] = []
+        before, (_, top, _, bottom) = None, line.box
+        for word in line.words:
+            if spans := self._word(word):
+                if before and clings(before, word, bottom - top):
+                    words[-1] += spans
+                else:
+                    words.append(spans)
+                before = word
         return words
 
     def _word(self, word: Word) -> list[Span]:

@@ -1,4 +1,4 @@
-"""How the last word of a line joins the first word of the next."""
+"""How the last word of a line joins the first word of the next, and a lone punctuation mark its word."""
 
 import re
 import unicodedata
@@ -6,6 +6,8 @@ from collections.abc import Container, Iterable
 from enum import Enum, auto
 from functools import cache, cached_property
 from itertools import pairwise
+
+from inkstyle.document import Word
 
 _HYPHENS = "-\u2010"
 _SOFT_HYPHENS = "\u00ad¬"  # OCR of old print writes the second for a hyphen at the end of a line
@@ -21,6 +23,8 @@ _SUFFIXES = frozenset({
 """The word list has these, but they make words of their own that it lacks."""
 # fmt: on
 _CONJUNCTIONS = frozenset({"and", "und", "oder"})
+_OPENING, _CLOSING, _ENDING = frozenset("([„¿¡"), frozenset(".,)]"), frozenset(".,;:!?)]")
+_TIGHT, _LOOSE = 0.12, 0.5  # gaps, in heights of the line: less than any space, and less than a wide one
 _WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
 
 
@@ -77,6 +81,21 @@ class Joiner:
     def _is_english(self) -> bool:
         plain = [word for word in self._spellings if "-" not in word]
         return sum(word in _english() for word in plain) > 0.6 * len(plain)
+
+
+def clings(before: Word, after: Word, line_height: int) -> bool:
+    """Whether two words of a line are one in running text. Some engines make a word of each punctuation mark."""
+    if before.id is None or after.id is None or not (_is_punctuation(before.text) or _is_punctuation(after.text)):
+        return False
+    gap = max(after.box[0] - before.box[2], before.box[0] - after.box[2], after.box[1] - before.box[3])
+    if after.text in _CLOSING or before.text in _OPENING:
+        return gap < _LOOSE * line_height and not before.text == after.text == "."
+    ends_word = before.text[-1:] in _ENDING and after.text[:1].isalnum()  # boxes are often padded
+    return gap < _TIGHT * line_height and not ends_word
+
+
+def _is_punctuation(text: str) -> bool:
+    return all(unicodedata.category(sign).startswith("P") and sign not in "&•*#§¶" for sign in text)
 
 
 @cache
