@@ -175,3 +175,27 @@ def test_every_word_appears_once_among_any_marks_and_can_be_written(seed):
 def test_opencv_is_not_imported_without_pixels():
     script = "import sys, inkstyle.layout, inkstyle.formats.markdown; sys.exit('cv2' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0
+
+
+def test_rules_that_another_engine_read_as_words_still_make_a_table():
+    pixels, lines = blank(), []
+    for x in (200, 500, 800):
+        cv2.line(pixels, (x, 400), (x, 520), 0, 2)
+    for y in (400, 460, 520):
+        cv2.line(pixels, (200, y), (800, y), 0, 2)
+    for y, (left, right) in {440: ("Name", "Age"), 500: ("Ada", "36")}.items():
+        lines += [line(left, 220, y), line(right, 530, y)]
+    pixels = drawn(lines, pixels)
+    for each in lines[1::2]:
+        y = each.box[3]
+        each.words.insert(0, each.words[0].model_copy(update={"text": "|", "box": (494, y - 38, 506, y + 18)}))
+    assert kinds(laid_out(lines, pixels)) == ["table"]
+
+
+def test_a_number_above_the_end_of_a_curved_line_stays_out_of_it():
+    text = line("or make a sauce by adding", 200, 400)
+    x0, y0, x1, y1 = text.words[-1].box
+    text.words[-1].box = (x0, y0 + 45, x1, y1 + 45)
+    number = line("249", x1 - 45, 392)
+    page = laid_out([text, number], None)
+    assert [each.text for each in page.lines] == ["249", "or make a sauce by adding"]

@@ -13,7 +13,8 @@ from inkstyle.layout.tables import take_tables
 
 def with_drawn(pieces: list[Piece], words: list[Word], pixels: Plane, skew: Skew, body: BodyText) -> list[Piece]:
     """The pieces with their bullets, and with a slab in place of those in each table and picture."""
-    canvas = Canvas(pixels, skew, body.em, words)
+    lettered = [word for word in words if word.text != "|"]  # other engines read a table's rules as this word
+    canvas = Canvas(pixels, skew, body.em, lettered)
     rules = find_rules(canvas)
     tables, pieces = take_tables(rules, pieces, canvas, body)
     pictures, pieces = take_pictures(rules, tables, pieces, canvas)

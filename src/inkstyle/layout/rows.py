@@ -21,11 +21,21 @@ _PAGE_NUMBER = re.compile(r"\d+|[ivxlc]+")
 def group_rows(pieces: list[Piece]) -> list[Row]:
     rows: list[Row] = []
     for piece in sorted(pieces, key=lambda piece: (piece.baseline, piece.left)):
-        if rows and piece.baseline - rows[-1][0].baseline < 0.55 * min(piece.em, rows[-1][0].em):
+        is_level = rows and piece.baseline - rows[-1][0].baseline < 0.55 * min(piece.em, rows[-1][0].em)
+        if is_level and not any(_are_stacked(piece, other) for other in rows[-1]):
             rows[-1].append(piece)
         else:
             rows.append([piece])
     return [sorted(row, key=lambda piece: piece.left) for row in rows]
+
+
+def _are_stacked(one: Piece, other: Piece) -> bool:
+    """On a curved page, a line can bend away under a word that is level with the rest of it."""
+    if min(one.right, other.right) - max(one.left, other.left) < one.em:
+        return False
+    pairs = [(a.box, b.box) for a in one.line.words for b in other.line.words]
+    gaps = [max(a[1] - b[3], b[1] - a[3]) for a, b in pairs if a[0] < b[2] and b[0] < a[2]]
+    return min(gaps, default=0) > 0.3 * one.em
 
 
 def join_fragments(pieces: list[Piece]) -> list[Piece]:
