@@ -5,10 +5,12 @@ import sys
 import zipfile
 from pathlib import Path
 
+import docx
 import pytest
 from fakes import BLANK, DOUBTS, RAISES
 
 import inkstyle
+from inkstyle.cli.inputs import find_inputs, match_words
 from inkstyle.formats import FORMATS
 from inkstyle.settings import Settings
 
@@ -108,6 +110,8 @@ def test_a_folder_of_words_is_matched_by_stem(run, write_scan, write_words):
         ("a.png --resume", "add -o"),
         ("a.png --jobs 0", "jobs"),
         ("- -", "only once"),
+        ("- --words -", "only once"),
+        ("a.png --output=", "-o is empty"),
         ("a.png -o ./ --format png", "would replace"),
         ("a.png --dpi 0", "dpi must be"),
         ("a.png --struck hide", "hide"),
@@ -273,3 +277,48 @@ def test_changes_are_tracked_on_request(run, write_scan):
     assert run("a.png -o a.docx --track-changes")[0] == 0
     with zipfile.ZipFile("a.docx") as package:
         assert b"<w:del " in package.read("word/document.xml")
+
+
+@pytest.mark.parametrize("format", sorted(set(FORMATS) - {"markdown", "text"}))
+def test_a_folder_keeps_the_users_files_and_replaces_our_own(run, write_scan, format):
+    write_scan("a.tif")
+    result = Path("out/a" + FORMATS[format].suffix)
+    result.parent.mkdir()
+    for kept in (f"{result.name}.bak", f"{result.name}.2.bak"):
+        result.write_text(kept)
+        code, _, err = run(f"a.tif -o out/ --format {format}")
+        assert (code, result.with_name(kept).read_text()) == (0, kept) and f"is kept as {kept}" in err
+    write_scan("a.tif", 120)
+    assert run(f"a.tif -o out/ --format {format}") == (0, "", "")
+    assert len(list(Path("out").iterdir())) == 3
+
+
+def test_alto_and_page_do_not_replace_each_other_in_a_folder(run, write_scan):
+    write_scan("a.png")
+    assert run("a.png -o out/ --format alto")[0] == run("a.png -o out/ --format page")[0] == 0
+    assert "<alto" in Path("out/a.xml.bak").read_text() and "<PcGts" in Path("out/a.xml").read_text()
+
+
+def test_a_word_file_is_replaced_only_if_it_is_named(run, write_scan):
+    write_scan("a.png")
+    docx.Document().save("a.docx")
+    assert run("a.png -o a.docx") == (0, "", "")
+    docx.Document().save("a.docx")
+    assert "a.docx.bak" in run("a.png -o ./ --format docx")[2]
+
+
+def test_words_may_come_from_stdin(run, write_scan, write_words, monkeypatch):
+    write_scan("a.png")
+    write_words("a.hocr", "given")
+    monkeypatch.setattr("sys.stdin", io.TextIOWrapper(io.BytesIO(Path("a.hocr").read_bytes())))
+    assert run("a.png --words -") == run("a.png --words a.hocr")
+
+
+@pytest.mark.skipif(not Path("/dev/fd").is_dir(), reason="needs /dev/fd")
+def test_descriptors_are_copied_for_the_workers(tmp_path):
+    (tmp_path / "file").write_bytes(b"content")
+    with (tmp_path / "file").open("rb") as stream:
+        name = f"/dev/fd/{stream.fileno()}"
+        found, _ = find_inputs([name], None, tmp_path)
+        (words,) = match_words(found, Path(name), tmp_path)
+    assert found[0].path.read_bytes() == b"content" and words.parent == tmp_path

@@ -52,3 +52,20 @@ def test_a_private_file_stays_private(tmp_path):
     target.touch(0o600)
     write_atomically(target, iter([b"in ", b"pieces"]))
     assert (target.read_bytes(), target.stat().st_mode & 0o777) == (b"in pieces", 0o600)
+
+
+def test_a_read_only_file_is_not_replaced(tmp_path):
+    target = tmp_path / "out.txt"
+    target.touch(0o444)
+    with pytest.raises(OutputError, match="read-only"):
+        write_atomically(target, b"new")
+    assert (target.read_bytes(), list(tmp_path.iterdir())) == (b"", [target])
+
+
+@pytest.mark.skipif(not Path("/dev/fd").is_dir(), reason="needs /dev/fd")
+def test_a_descriptor_that_appends_keeps_what_is_there(tmp_path):
+    log = tmp_path / "log"
+    log.write_bytes(b"old ")
+    with log.open("ab") as stream:
+        write_atomically(f"/dev/fd/{stream.fileno()}", b"new")
+    assert log.read_bytes() == b"old new"

@@ -1,11 +1,13 @@
 """Writing a file so that no reader ever sees half of it, and never over an input."""
 
 import os
+import re
 import stat
 import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from functools import partial
+from itertools import chain, count
 from os import PathLike
 from pathlib import Path
 
@@ -31,17 +33,28 @@ def write_atomically(path: str | PathLike[str], data: bytes | Iterable[bytes]) -
     target, chunks = Path(path), [data] if isinstance(data, bytes) else data
     with writing(path):
         if is_stream(target):
-            with target.open("wb") as stream:
+            with target.open("ab") as stream:  # the shell has emptied it, unless that was `>>`
                 stream.writelines(chunks)
         else:
             _replace(target.resolve(), chunks)
 
 
 def is_stream(path: Path) -> bool:
-    """Whether it is a pipe or a device such as /dev/null, which a rename would replace."""
+    """Whether it is a pipe, a device or an open descriptor, which a rename would replace."""
     with suppress(OSError):
-        return path.is_fifo() or path.is_char_device()
+        return is_descriptor(path) or path.is_fifo() or path.is_char_device()
     return False
+
+
+def is_descriptor(path: Path) -> bool:
+    """Such a name, as /dev/stdout, means another file in each process."""
+    return bool(re.fullmatch(r"/dev/std(in|out|err)|/(dev|proc/self)/fd/\d+", str(path)))
+
+
+def set_aside(path: Path) -> Path:
+    """Rename a file to the first free one of NAME.bak, NAME.2.bak and so on."""
+    names = chain([f"{path.name}.bak"], (f"{path.name}.{number}.bak" for number in count(2)))
+    return path.rename(next(free for free in map(path.with_name, names) if not os.path.lexists(free)))
 
 
 def chunks_of(path: Path) -> Iterator[bytes]:
@@ -60,6 +73,8 @@ def writing(name: object) -> Iterator[None]:
 
 
 def _replace(target: Path, chunks: Iterable[bytes]) -> None:
+    if target.is_file() and not (target.stat().st_mode & 0o222 and os.access(target, os.W_OK)):
+        raise PermissionError("the file is read-only")  # a rename would not ask
     temporary = target.parent / f".{uuid.uuid4().hex}.tmp"  # not tempfile, whose files only their owner may read
     try:
         with temporary.open("xb") as stream:

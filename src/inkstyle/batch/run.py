@@ -1,5 +1,6 @@
 """Many inputs to their output files. A page or an input that fails costs only itself."""
 
+import filecmp
 from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import Future
 from contextlib import closing, suppress
@@ -15,8 +16,9 @@ from inkstyle.batch.steps import Item, Plan, ReadPage, plan_item, read_page, wri
 from inkstyle.batch.tasks import PageTask, Request, unread_page
 from inkstyle.batch.workers import TIME_LIMIT, Runner
 from inkstyle.errors import InputError, OutputError, UsageError
-from inkstyle.files import Protected, chunks_of, is_stream, write_atomically, writing
+from inkstyle.files import Protected, chunks_of, is_stream, set_aside, write_atomically, writing
 from inkstyle.formats import FORMATS, page_path
+from inkstyle.formats.recognising import is_foreign
 from inkstyle.formats.writing import Options
 from inkstyle.pages.source import located
 
@@ -33,6 +35,8 @@ class Batch:
     """A private folder, for what is on its way to stdout or a pipe."""
     resume: bool = False
     time_limit: float = TIME_LIMIT
+    names_are_ours: bool = False
+    """Whether we chose the outputs' names, so that a file of the user's may happen to have one."""
     cluster: Runner | None = None
     """Where the pages are read, if not by `workers`."""
     on_progress: Callable[[float], object] = lambda share_of_an_input: None
@@ -67,6 +71,8 @@ class Job:
         self.item = item
         self.stdout: Path | None = None
         """The result, if it is to be printed."""
+        self.notes: list[str] = []
+        """What the user should know, although nothing failed."""
         self._batch = batch
         self._scratch = Spool(scratch, "page")
         self._spool = self._scratch
@@ -160,12 +166,20 @@ class Job:
             (self.stdout,) = future.result()
             return
         for path, written in zip(outputs, future.result(), strict=True):
+            if self._batch.names_are_ours:
+                self._spare(path, written)
             write_atomically(path, chunks_of(written))
         if self._problems or self._spool is self._scratch:
             self._spool.remove()
         else:
             with suppress(OSError):  # the result is safe, and would only be made again
                 self._batch.receipts.add(self._spool, outputs)
+
+    def _spare(self, path: Path, written: Path) -> None:
+        format = self._batch.format
+        with writing(path):
+            if path.is_file() and is_foreign(path, format) and not filecmp.cmp(path, written, shallow=False):
+                self.notes.append(f"{path}: another file had this name, and is kept as {set_aside(path).name}")
 
     def _submit(
         self, runner: Runner, function: Callable[..., object], *arguments: object

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import BinaryIO
 
 from inkstyle.errors import InputError, UsageError
-from inkstyle.files import CHUNK_BYTES
+from inkstyle.files import CHUNK_BYTES, is_descriptor
 from inkstyle.pages import path_of
 from inkstyle.pages.image_file import is_image
 from inkstyle.pages.limits import MAX_BYTES
@@ -30,36 +30,32 @@ class Input:
 
 def find_inputs(arguments: list[str], output: str | None, scratch: Path) -> tuple[list[Input], list[str]]:
     """The inputs in order, and what went wrong in finding them. What can be read only once is copied to `scratch`."""
-    if arguments.count(STDIN) > 1:
-        raise UsageError("stdin (-) can be read only once")
     inputs: list[Input] = []
     problems: list[str] = []
     for index, argument in enumerate(arguments):
-        path, copy = Path(argument), scratch / str(index)
-        if argument == STDIN:
-            if sys.stdin is None or sys.stdin.isatty():
-                raise UsageError("- reads a file from stdin, and none is piped in")
-            inputs.append(Input("stdin", _copy(sys.stdin.buffer, copy), Path("stdin")))
+        path = Path(argument)
+        if not argument:
+            raise UsageError("an input's name is empty")
+        if copy := _copy_of_stream(argument, scratch / str(index)):
+            name = "stdin" if argument == STDIN else argument
+            inputs.append(Input(name, copy, Path(Path(name).name)))
         elif os.path.isdir(argument):  # noqa: PTH112  Path's raises if a parent may not be entered
             found = [_input(file, file.relative_to(path)) for file in _walk(path, output, problems)]
             inputs += found
             problems += [] if found else [f"{argument}: the folder holds no image or PDF"]
-        elif os.path.exists(argument) and path.is_fifo():  # noqa: PTH110
-            with path.open("rb") as pipe:
-                inputs.append(Input(argument, _copy(pipe, copy), Path(path.name)))
         else:
             inputs.append(_input(path, Path(path.name or "input")))
     return inputs, problems
 
 
-def match_words(inputs: list[Input], words: Path | None) -> list[Path | None]:
+def match_words(inputs: list[Input], words: Path | None, scratch: Path) -> list[Path | None]:
     """A folder of words may be flat, or have the subfolders of the inputs. It must if stems recur in them."""
     if words is None:
         return [None] * len(inputs)
     if not words.is_dir():
         if len(inputs) > 1:
             raise UsageError(f"with several inputs, --words must be a folder, and {words} is not one")
-        return [words] * len(inputs)
+        return [_copy_of_stream(str(words), scratch / "words") or words] * len(inputs)
     from inkstyle.given import find_words
 
     uses = Counter(each.relative.stem for each in inputs)
@@ -75,6 +71,19 @@ def match_words(inputs: list[Input], words: Path | None) -> list[Path | None]:
 
 def _input(path: Path, relative: Path) -> Input:
     return Input(path_of(path) or "", path, relative)
+
+
+def _copy_of_stream(name: str, copy: Path) -> Path | None:
+    """Workers share neither our stdin nor our descriptors, and a pipe can be read only once. None for a plain file."""
+    path = Path(name)
+    if name == STDIN:
+        if sys.stdin is None or sys.stdin.isatty():
+            raise UsageError("- reads a file from stdin, and none is piped in")
+        return _copy(sys.stdin.buffer, copy)
+    if os.access(path, os.R_OK) and (path.is_fifo() or (is_descriptor(path) and path.is_file())):
+        with path.open("rb") as stream:
+            return _copy(stream, copy)
+    return None
 
 
 def _copy(stream: BinaryIO, path: Path) -> Path:

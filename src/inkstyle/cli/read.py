@@ -76,6 +76,10 @@ def read(
     from inkstyle.batch.workers import Workers
     from inkstyle.threads import usable_cores
 
+    if output == "":  # as from a shell variable that is not set
+        raise UsageError("-o is empty; name a file or a folder")
+    if [*inputs, str(words)].count("-") > 1:
+        raise UsageError("stdin (-) can be read only once")
     if resume and output in (None, "-"):
         raise UsageError("--resume continues output files; add -o")
     with ExitStack() as stack:
@@ -87,7 +91,7 @@ def read(
         from inkstyle.batch.run import Batch
         from inkstyle.batch.steps import Item
         from inkstyle.batch.tasks import Request
-        from inkstyle.cli.destinations import choose_format, choose_paths
+        from inkstyle.cli.destinations import choose_format, choose_paths, is_folder
         from inkstyle.cli.inputs import find_inputs, match_words
         from inkstyle.files import Protected
         from inkstyle.formats.writing import Options
@@ -96,12 +100,12 @@ def read(
         request = Request(Settings(model, ocr_model, fonts), parse_pages(pages), dpi, ocr, password)
         options = Options(struck, track_changes)
         found, problems = find_inputs(inputs, output, scratch)
-        word_files = match_words(found, words)
+        word_files = match_words(found, words, scratch)
         format = choose_format(output, format, next(iter(word_files), None), options)
         protected = Protected([*(each.path for each in found), *word_files])
         targets = choose_paths([each.relative for each in found], output, format, protected)
         items = [Item(each.name, each.path, *rest) for each, *rest in zip(found, word_files, targets, strict=True)]
-        batch = Batch(items, request, format, options, workers, protected, scratch, resume, timeout)
+        batch = Batch(items, request, format, options, workers, protected, scratch, resume, timeout, is_folder(output))
         for problem in problems:
             report(problem)
         if cluster:
@@ -126,7 +130,7 @@ def _present(batch: "Batch") -> bool:
         batch.on_progress = lambda share: progress.advance(bar, share)
         with closing(batch.run()) as jobs:
             for job in jobs:
-                if not (job.problems or job.stdout):
+                if not (job.problems or job.notes or job.stdout):
                     continue
                 in_full = in_full and not job.problems
                 with paused(progress), writing("stdout"):
@@ -134,8 +138,8 @@ def _present(batch: "Batch") -> bool:
                         sys.stdout.buffer.writelines(chunks_of(job.stdout))
                         sys.stdout.buffer.write(b"\n" if len(batch.items) > 1 else b"")
                         sys.stdout.buffer.flush()
-                    for problem in job.problems:
-                        report(problem)
+                    for message in (*job.notes, *job.problems):
+                        report(message)
     return in_full
 
 

@@ -38,6 +38,7 @@ def write(result: Result, options: Options) -> Iterator[bytes]:
     lines = [
         "<!DOCTYPE html>",
         '<html><head><meta charset="utf-8">',
+        '<meta name="generator" content="Inkstyle">',
         f"<title>{title}</title>",
         f"<style>\n{_STYLESHEET}\n</style>",
         f"</head><body{style_attribute(css_of(body))}>\n",

@@ -8,6 +8,7 @@ from io import BytesIO
 from typing import NamedTuple
 
 from PIL import Image, ImageDraw, ImageFont
+from PIL.PngImagePlugin import PngInfo
 
 from inkstyle.document import Document, Page, Run, Style
 from inkstyle.errors import InputError
@@ -139,6 +140,7 @@ def _font(size: int) -> ImageFont.FreeTypeFont | ImageFont.ImageFont:
 
 
 def _encoded(image: Image.Image) -> bytes:
-    buffer = BytesIO()
-    image.save(buffer, "PNG", compress_level=1)
+    buffer, about = BytesIO(), PngInfo()
+    about.add_text("Software", "Inkstyle")
+    image.save(buffer, "PNG", compress_level=1, pnginfo=about)
     return buffer.getvalue()
