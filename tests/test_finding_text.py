@@ -1,6 +1,7 @@
 """Which way up a page lies, which reader is asked, and what is said of text that neither can read."""
 
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import onnx
@@ -10,8 +11,12 @@ from printing import PROSE, pdf_bytes, prose, render, show, text_line
 
 import inkstyle
 from inkstyle.errors import SetupError
+from inkstyle.lines.strips import Course
+from inkstyle.ocr.alphabet import FOREIGN
 from inkstyle.ocr.general import GeneralReader
+from inkstyle.ocr.words import Span
 from inkstyle.runtime import rapidocr_model
+from inkstyle.style.sifting import sift
 from inkstyle.turning import turn_box, turn_page, upright
 
 PAGE = render(prose(top=180) + prose(top=100))
@@ -81,3 +86,35 @@ def test_a_script_that_no_reader_knows_is_reported_and_not_guessed(rows):
     assert page.problems and not any(
         sign.isascii() for word in page.words if word.confidence["text"] > 0.5 for sign in word.text
     )
+
+
+def seen_line(text, em=28):
+    course = Course(np.float32([[0, 50], [900, 50]]), em)
+    return SimpleNamespace(
+        strip=SimpleNamespace(course=course, width=900),
+        frames=SimpleNamespace(reading=SimpleNamespace(text=text)),
+        words=[Span(word, 20, 60) for word in text.split()],
+    )
+
+
+def sifted(*odd):
+    """A page of ten plain lines, and then lines given as (text, em, words)."""
+    plain = [(PROSE[0], 28, [Span(word, 20, 60, 0.99) for word in PROSE[0].split()])] * 10
+    lines, unread = sift(
+        [seen_line(text, em) for text, em, _ in [*plain, *odd]], [spans for *_, spans in [*plain, *odd]]
+    )
+    return [[(span.text, span.confidence) for span in line.spans] for line in lines[10:]], unread
+
+
+def test_one_word_that_looks_foreign_keeps_its_text_but_a_sentence_is_reported():
+    logo = Span("Qualcomm", 20, 60, 0.9, FOREIGN * 8)
+    assert sifted((FOREIGN * 8, 28, [logo])) == ([[("Qualcomm", 0.1)]], 0)
+    assert sifted((FOREIGN * 40, 28, [logo] * 5)) == ([[(FOREIGN * 8, 0)] * 5], 5)
+
+
+def test_what_a_picture_suggests_is_dropped_but_a_lone_digit_and_a_large_one_stay():
+    def lone(text, em, confidence):
+        return text, em, [Span(text, 20, 60, confidence)]
+
+    odd = lone("te", 6, 0.98), lone("O", 150, 0.7), ("lIl", 28, None), lone("7", 28, 0.7), lone("4", 150, 0.99)
+    assert sifted(*odd) == ([[("7", 0.7)], [("4", 0.99)]], 0)

@@ -83,7 +83,7 @@ def test_full_width_signs_stay_only_among_chinese():
 
 def test_latin_look_alikes_of_another_script_are_not_trusted():
     (span,) = find_words(reading(f" {FOREIGN * 4} "), reading("_Mope_"), 200, lambda left, right: False)
-    assert (span.text, span.confidence) == (FOREIGN * 4, 0)
+    assert (span.text, span.if_foreign) == ("Mope", FOREIGN * 4)
 
 
 def test_a_line_that_neither_reader_believes_in_is_told_apart():
@@ -98,7 +98,8 @@ def test_our_own_words_reach_from_gap_to_gap():
 
 
 def test_letters_that_the_general_engine_leaves_out_are_shown_as_unread():
-    assert words(reading(f" hi{FOREIGN}u "), reading("_hi_u_")) == [f"hi{FOREIGN}u"]
+    (span,) = find_words(reading(f" hi{FOREIGN}u "), reading("_hi_u_"), 200, lambda left, right: False)
+    assert span.if_foreign == f"hi{FOREIGN}u"
 
 
 def test_one_stumble_of_our_reader_does_not_cost_a_latin_word():

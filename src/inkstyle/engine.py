@@ -54,7 +54,7 @@ def _turned(line: Line, rotation: int, image: PageImage) -> Line:
 
 def _unread_script(count: int) -> str:
     return (
-        f"{count} {'line is' if count == 1 else 'lines are'} in a script or a hand that the OCR cannot read; give the "
+        f"{count} {'word is' if count == 1 else 'words are'} in a script or a hand that the OCR cannot read; give the "
         "words with --words, or a PaddleOCR recogniser for the script with --ocr-model"
     )
 

@@ -16,7 +16,7 @@ _SURE_SPACE = 0.9
 _WIDEST_UNSPACED = 22.0  # Chinese and Japanese leave room around punctuation and Latin words, and mean no space
 _LEAST_CONFIDENCE = (0.85, 0.5)  # in a line's letters: ours, or the general engine's at RapidOCR's own threshold
 _SURE_WORD = 0.9
-_FEWEST_FOREIGN = 3
+_SURE_FOREIGN = 0.75
 _OWN_SHARE, _OWN_SHARE_IF_UNUSUAL = 0.3, 0.7  # of the say, where the readers differ
 _DOUBT_LEFT_BY_AGREEMENT = 0.2
 _FULL_WIDTH_TO_ASCII = {code + 0xFEE0: code for code in range(0x21, 0x7F)}  # it takes a typewriter's signs for these
@@ -33,6 +33,8 @@ class Span:
     left: float
     right: float
     confidence: float | None = None
+    if_foreign: str | None = None
+    """What can be said of it if it is in a script that the general engine lacks, as it seems to be."""
 
     @property
     def letter_count(self) -> float:
@@ -60,16 +62,24 @@ def _gaps(own: Reading, general: Reading) -> list[tuple[float, float, float]]:
     return sorted(gaps + [(x - 1, x + 1, x) for x in theirs])
 
 
+def _as_foreign(ours: Reading, theirs: Reading) -> str | None:
+    """The general engine gives look-alikes or scraps of other scripts, and leaves out Vietnamese letters."""
+    foreign = sum(
+        sign == FOREIGN and sure for sign, sure in zip(ours.text, ours.confidences > _SURE_FOREIGN, strict=True)
+    )
+    if not foreign or any(east_asian_width(sign) in "WF" for sign in theirs.text):
+        return None
+    if 2 * foreign >= len(ours.text) and (set(theirs.text) <= set(ALPHABET) or 2 * len(theirs.text) <= foreign):
+        return FOREIGN * len(ours.text)
+    if len(theirs.text) < len(ours.text):
+        return ours.text
+    return None
+
+
 def _choose(
     own: Frames, general: Frames, ours: Reading, theirs: Reading, ends: _Ends, unusual: bool
 ) -> tuple[str, float]:
     """The reading that both readers together find likelier, and the confidence in it."""
-    foreign = ours.text.count(FOREIGN)
-    if foreign and len(ours.text) > 1 and not any(east_asian_width(sign) in "WF" for sign in theirs.text):
-        if foreign >= _FEWEST_FOREIGN and (set(theirs.text) <= set(ALPHABET) or 2 * len(theirs.text) <= foreign):
-            return FOREIGN * len(ours.text), 0.0  # another script, of which it gives look-alikes or scraps
-        if len(theirs.text) < len(ours.text):
-            return ours.text, 0.0  # it leaves out the letters that it lacks, such as Vietnamese ones
     if not ours.text or FOREIGN in ours.text or ours.text == theirs.text:
         doubt = 1 - float(theirs.confidences.min(initial=1))
         return theirs.text, 1 - doubt * (_DOUBT_LEFT_BY_AGREEMENT if ours.text == theirs.text else 1)
@@ -97,8 +107,8 @@ def find_words(own: Frames, general: Frames, width: int, is_unusual: Callable[[f
         if right > left:
             ours, theirs = own.reading.letters_between(left, right), general.reading.letters_between(first, last)
             text, confidence = _choose(own, general, ours, theirs, (left, right, first, last), is_unusual(left, right))
-            if text:
-                spans.append(Span(text.translate(narrowing), left, right, confidence))
+            if (if_foreign := _as_foreign(ours, theirs)) or text:
+                spans.append(Span(text.translate(narrowing), left, right, confidence, if_foreign))
     return spans
 
 

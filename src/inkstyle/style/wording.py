@@ -2,32 +2,21 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import replace
-from typing import NamedTuple
 
 import numpy as np
 
-from inkstyle.lines.strips import COLUMN, EM, MARGIN, Floats, Pixels, cut_strip
-from inkstyle.ocr.alphabet import FOREIGN
+from inkstyle.lines.strips import COLUMN, EM, Floats, Pixels, cut_strip
 from inkstyle.ocr.ctc import Frames
 from inkstyle.ocr.gate import line_facts, page_facts, risks_of
 from inkstyle.ocr.general import ZOOM, GeneralReader
 from inkstyle.ocr.words import Span, find_words, is_believed
 from inkstyle.perceptron import Perceptron
 from inkstyle.style.seen import SeenLine
-from inkstyle.style.words import WordedLine
+from inkstyle.style.sifting import Wording, sift
 
 RISK = 0.03  # that the general engine would change a word, above which it is asked
 _BRIDGED = 2.5 * EM  # sure words this short, between doubtful ones, are read with them
 _BEYOND = 8  # strip pixels of the gap that a stretch takes in
-_FEWEST_UNREAD = 5  # letters, for a line to be reported
-# A short line that no reader believes is taken for a smudge or an ornament, unless much of the page is like it.
-_LONGEST_SMUDGE, _MOSTLY_UNREAD = 20, 0.3
-
-
-class Wording(NamedTuple):
-    lines: list[WordedLine]
-    unread: int
-    """The number of lines with text that no reader could read."""
 
 
 def gate_facts(lines: list[SeenLine]) -> tuple[Floats, list[str]]:
@@ -79,13 +68,6 @@ def _line_words(general: Callable[[], GeneralReader], page: Pixels, line: SeenLi
     return words
 
 
-def _is_cut_off(span: Span, width: int) -> bool:
-    """A strip's margin can take in the edge of the next column."""
-    return (span.left < 2 and span.right < MARGIN * EM - 2) or (
-        span.right > width - 3 and span.left > width - MARGIN * EM + 2
-    )
-
-
 def word_lines(
     gate: Perceptron | None, general: Callable[[], GeneralReader], page: Pixels, lines: list[SeenLine]
 ) -> Wording:
@@ -96,15 +78,4 @@ def word_lines(
         _line_words(general, page, line, own_risks)
         for line, own_risks in zip(lines, np.split(risks, np.cumsum(counts)[:-1]), strict=False)
     ]
-    letters = np.array([sum(sign.isalpha() or sign == FOREIGN for sign in line.frames.reading.text) for line in lines])
-    lost = letters * np.array([spans is None for spans in read])
-    shortest = _FEWEST_UNREAD if lost.sum() > _MOSTLY_UNREAD * letters.sum() else _LONGEST_SMUDGE
-    worded = []
-    for line, spans, count in zip(lines, read, lost, strict=True):
-        if count >= shortest:
-            spans = [replace(word, text=FOREIGN * len(word.text), confidence=0.0) for word in line.words]
-        if spans := [span for span in spans or () if not _is_cut_off(span, line.strip.width)]:
-            worded.append(WordedLine(line, spans))
-    return Wording(
-        worded, sum(sum(span.text.count(FOREIGN) for span in line.spans) >= _FEWEST_UNREAD for line in worded)
-    )
+    return sift(lines, read)

@@ -1,0 +1,79 @@
+"""Of what the readers made of a page's lines: what is text, what is text that they cannot read, and what is none."""
+
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+
+from inkstyle.lines.strips import EM, MARGIN
+from inkstyle.ocr.alphabet import FOREIGN
+from inkstyle.ocr.words import Span
+from inkstyle.style.seen import SeenLine
+from inkstyle.style.words import WordedLine
+
+_TINY, _LARGE = 0.5, 1.7  # beside the page's usual text
+_SMALLEST_EM, _SMALL_EM = 8.0, 13.0  # pixels
+_SHORT = 4  # letters
+_LEAST_SURE, _LEAST_SURE_IF_ODD = 0.55, 0.93
+# A short line that no reader believes is a smudge or an ornament, unless much of the page is like it.
+_LONGEST_SMUDGE, _MUCH = 20, 0.3
+# Our reader takes the odd logo or worn word for another script. A page needs more than that to be said to hold one.
+_FEWEST_FOREIGN_WORDS, _FEWEST_FOREIGN_LETTERS, _RARE = 4, 3, 0.02
+_LOOK_ALIKE = 0.1  # the confidence in such a word
+
+
+class Wording(NamedTuple):
+    lines: list[WordedLine]
+    unread: int
+    """The number of words that no reader could read."""
+
+
+def _is_cut_off(span: Span, width: int) -> bool:
+    """A strip's margin can take in the edge of the next column."""
+    return (span.left < 2 and span.right < MARGIN * EM - 2) or (
+        span.right > width - 3 and span.left > width - MARGIN * EM + 2
+    )
+
+
+def _is_texture(line: SeenLine, spans: list[Span], usual_em: float) -> bool:
+    """Photographs and drawings are full of things that look like a letter or two, but seldom at the text's size."""
+    em, counts = line.strip.course.em, [len(span.text) or 1 for span in spans]
+    sure = np.average([span.confidence or 0 for span in spans], weights=counts)
+    if em < _TINY * usual_em and em < _SMALL_EM:
+        return bool(em < _SMALLEST_EM or sum(counts) <= _SHORT or sure < _LEAST_SURE_IF_ODD)
+    return bool(sum(counts) <= _SHORT and sure < (_LEAST_SURE_IF_ODD if em > _LARGE * usual_em else _LEAST_SURE))
+
+
+def sift(lines: list[SeenLine], read: list[list[Span] | None]) -> Wording:
+    """`read` has each line's words, or None where no reader believed in it."""
+    letters = np.array([sum(sign.isalpha() or sign == FOREIGN for sign in line.frames.reading.text) for line in lines])
+    if not letters.any() and not any(read):
+        return Wording([], 0)
+    ems = np.array([line.strip.course.em for line in lines])
+    usual_em = float(np.quantile(ems, 0.5, weights=ems * (letters + 1), method="inverted_cdf"))
+    lost = letters * np.array([spans is None for spans in read]) * (ems > _TINY * usual_em)
+    shortest = _SHORT + 1 if lost.sum() > _MUCH * letters.sum() else _LONGEST_SMUDGE
+    kept = []
+    for line, spans, count in zip(lines, read, lost, strict=True):
+        spans = [span for span in spans or () if not _is_cut_off(span, line.strip.width)]
+        if count >= shortest:
+            kept.append((line, [replace(word, text="", if_foreign=FOREIGN * len(word.text)) for word in line.words]))
+        elif spans and not _is_texture(line, spans, usual_em):
+            kept.append((line, spans))
+
+    words = [span for _, spans in kept for span in spans]
+    suspects = [
+        span.if_foreign for span in words if span.if_foreign and len(span.if_foreign) >= _FEWEST_FOREIGN_LETTERS
+    ]
+    share = sum(map(len, suspects)) / max(sum(len(span.if_foreign or span.text) for span in words), 1)
+    is_foreign = share > _MUCH or (len(suspects) >= _FEWEST_FOREIGN_WORDS and share > _RARE)
+
+    def settled(span: Span) -> Span:
+        if span.if_foreign is None:
+            return span
+        return (
+            replace(span, text=span.if_foreign, confidence=0.0) if is_foreign else replace(span, confidence=_LOOK_ALIKE)
+        )
+
+    worded = [WordedLine(line, [span for span in map(settled, spans) if span.text]) for line, spans in kept]
+    return Wording([line for line in worded if line.spans], is_foreign * sum(bool(span.if_foreign) for span in words))
