@@ -148,9 +148,10 @@ def test_the_text_of_fields_and_notes(kind, hidden, shown):
     assert (said(page), said(page, "bold"), page.read_from) == (shown, shown[6:], "pdf")
 
 
-@pytest.mark.parametrize("announced", ["true", "false"])
-def test_a_field_whose_appearance_is_left_to_the_viewer(announced):
-    field = "<</Subtype/Widget/FT/Tx/T(name)/V(Ada King)/DA(/Helv 10 Tf 0 g)/Rect[86 95 200 111]>>"
+@pytest.mark.parametrize(("announced", "empty"), [("true", ""), ("false", ""), ("true", "/AP<</N 5 0 R>>")])
+def test_a_field_whose_appearance_is_left_to_the_viewer(announced, empty):
+    """LibreOffice writes an empty one."""
+    field = f"<</Subtype/Widget/FT/Tx/T(name)/V(Ada King)/DA(/Helv 10 Tf 0 g)/Rect[86 95 200 111]{empty}>>"
     fonts = "<</Helv<</Type/Font/Subtype/Type1/BaseFont/Helvetica>>>>"
     form = f"/AcroForm<</NeedAppearances {announced}/Fields[]/DR<</Font{fonts}>>>>"
     assert said(read(text("Name:"), entries=f"/Annots[{field}]", catalog=form)) == "Name: Ada King"

@@ -90,7 +90,7 @@ class PdfPages:
 
 @contextmanager
 def showing_fields(page: pdfium.PdfPage) -> Iterator[Any]:
-    """The handle without which PDFium draws no form field. Fields that have only a value gain an appearance."""
+    """The handle without which PDFium draws no form field. Appearances that are left to the viewer are made."""
     callbacks = raw.FPDF_FORMFILLINFO(version=2)
     form = raw.FPDFDOC_InitFormFillEnvironment(page.pdf, callbacks)
     raw.FORM_OnAfterLoadPage(page, form)

@@ -30,7 +30,6 @@ class Annotations:
     strokes: list[Rect] = field(default_factory=list)
     """Around each line that was drawn with a ruler or by hand."""
     may_have_text: bool = False
-    has_undrawn_fields: bool = False
 
     def mark(self, characters: list[Character]) -> None:
         """Underline and strike the characters that were selected for it."""
@@ -58,9 +57,6 @@ def read_annotations(page: pdfium.PdfPage) -> Annotations:
         elif kind in (pdfium_c.FPDF_ANNOT_LINE, pdfium_c.FPDF_ANNOT_INK):
             found.strokes += _strokes(annotation, to_view)
         found.may_have_text |= kind in _WITH_TEXT
-        found.has_undrawn_fields |= kind == pdfium_c.FPDF_ANNOT_WIDGET and not pdfium_c.FPDFAnnot_HasKey(
-            annotation, b"AP"
-        )
     return found
 
 

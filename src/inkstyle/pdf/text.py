@@ -1,7 +1,6 @@
 """From a page to the lines of its own text, with all that is known about each character."""
 
 from collections import defaultdict
-from contextlib import nullcontext
 from dataclasses import dataclass, field
 from itertools import compress
 
@@ -41,7 +40,7 @@ def read_text(page: pdfium.PdfPage, number: int | None = None) -> PageText:
     if number and annotations.may_have_text:
         # Rendering comes first, since it makes the appearances of notes that a file leaves to the viewer.
         text.backdrop = text.backdrop or Backdrop(page, [])
-        with showing_fields(page) if annotations.has_undrawn_fields else nullcontext():
+        with showing_fields(page):
             text.annotated = _annotated_characters(page, number)
         text.backdrop.erase(text.annotated)
     if text.backdrop:
