@@ -33,6 +33,10 @@ def test_the_format_comes_from_the_name_or_else_the_suffix():
     ]
 
 
+def test_xml_is_the_format_of_the_words_even_after_a_blank_line():
+    assert format_for("a.xml", None, b"\r\n<?xml version='1.0'?><alto/>") == "alto"
+
+
 @pytest.mark.parametrize(
     "call", [lambda: format_for("a.xyz"), lambda: format_for("a.md", "pdf"), lambda: render(REDLINE, "text", "hide")]
 )
