@@ -16,7 +16,7 @@ _SURE_SPACE = 0.9
 _WIDEST_UNSPACED = 22.0  # Chinese and Japanese leave room around punctuation and Latin words, and mean no space
 _LEAST_CONFIDENCE = (0.85, 0.5)  # in a line's letters: ours, or the general engine's at RapidOCR's own threshold
 _SURE_WORD = 0.9
-_SURE_FOREIGN = 0.75
+_SURE_FOREIGN = 0.6
 _OWN_SHARE, _OWN_SHARE_IF_UNUSUAL = 0.3, 0.7  # of the say, where the readers differ
 _DOUBT_LEFT_BY_AGREEMENT = 0.2
 _FULL_WIDTH_TO_ASCII = {code + 0xFEE0: code for code in range(0x21, 0x7F)}  # it takes a typewriter's signs for these
@@ -80,7 +80,10 @@ def _choose(
     own: Frames, general: Frames, ours: Reading, theirs: Reading, ends: _Ends, unusual: bool
 ) -> tuple[str, float]:
     """The reading that both readers together find likelier, and the confidence in it."""
-    if not ours.text or FOREIGN in ours.text or ours.text == theirs.text:
+    beyond_ours = any(
+        sign not in ALPHABET and sure > _SURE_WORD for sign, sure in zip(theirs.text, theirs.confidences, strict=True)
+    )
+    if not ours.text or FOREIGN in ours.text or ours.text == theirs.text or (beyond_ours and not unusual):
         doubt = 1 - float(theirs.confidences.min(initial=1))
         return theirs.text, 1 - doubt * (_DOUBT_LEFT_BY_AGREEMENT if ours.text == theirs.text else 1)
     if not theirs.text and ours.confidences.min() < _SURE_WORD:

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from typing import NamedTuple
+from unicodedata import east_asian_width
 
 import numpy as np
 
@@ -35,13 +36,20 @@ def _is_cut_off(span: Span, width: int) -> bool:
     )
 
 
-def _is_texture(line: SeenLine, spans: list[Span], usual_em: float) -> bool:
+def _is_east_asian(spans: list[Span]) -> bool:
+    return any(east_asian_width(sign) == "W" for span in spans for sign in span.text)
+
+
+def _is_texture(line: SeenLine, spans: list[Span], usual_em: float, east_asian: bool) -> bool:
     """Photographs and drawings are full of things that look like a letter or two, but seldom at the text's size."""
     em, counts = line.strip.course.em, [len(span.text) or 1 for span in spans]
     sure = np.average([span.confidence or 0 for span in spans], weights=counts)
     if em < _TINY * usual_em and em < _SMALL_EM:
         return bool(em < _SMALLEST_EM or sum(counts) <= _SHORT or sure < _LEAST_SURE_IF_ODD)
-    return bool(sum(counts) <= _SHORT and sure < (_LEAST_SURE_IF_ODD if em > _LARGE * usual_em else _LEAST_SURE))
+    is_odd = em > _LARGE * usual_em or (not east_asian and _is_east_asian(spans))
+    return bool(
+        sum(counts) <= 2 * _SHORT and sure < (_LEAST_SURE_IF_ODD if is_odd and sum(counts) <= _SHORT else _LEAST_SURE)
+    )
 
 
 def sift(lines: list[SeenLine], read: list[list[Span] | None]) -> Wording:
@@ -53,12 +61,12 @@ def sift(lines: list[SeenLine], read: list[list[Span] | None]) -> Wording:
     usual_em = float(np.quantile(ems, 0.5, weights=ems * (letters + 1), method="inverted_cdf"))
     lost = letters * np.array([spans is None for spans in read]) * (ems > _TINY * usual_em)
     shortest = _SHORT + 1 if lost.sum() > _MUCH * letters.sum() else _LONGEST_SMUDGE
-    kept = []
+    kept, east_asian = [], sum(_is_east_asian(spans or []) for spans in read) > _MUCH * len(lines)
     for line, spans, count in zip(lines, read, lost, strict=True):
         spans = [span for span in spans or () if not _is_cut_off(span, line.strip.width)]
         if count >= shortest:
             kept.append((line, [replace(word, text="", if_foreign=FOREIGN * len(word.text)) for word in line.words]))
-        elif spans and not _is_texture(line, spans, usual_em):
+        elif spans and not _is_texture(line, spans, usual_em, east_asian):
             kept.append((line, spans))
 
     words = [span for _, spans in kept for span in spans]
