@@ -37,15 +37,16 @@ def font(
             return error
 
     entries, failed = [], False
-    for path, result in zip(images, map_in_order(identify, images), strict=True):
+    names = ["stdin" if str(path) == "-" else str(path) for path in images]
+    for name, result in zip(names, map_in_order(identify, images), strict=True):
         if isinstance(result, InputError):
             report(result)
-            entries.append({"source": str(path), "known": False, "matches": [], "others": [], "error": str(result)})
+            entries.append({"source": name, "known": False, "matches": [], "others": [], "error": str(result)})
             failed = True
         elif format == "json":
-            entries.append({"source": str(path)} | result.model_dump(exclude={"source"}))
+            entries.append({"source": name} | result.model_dump(exclude={"source"}))
         else:
-            typer.echo(_describe(f"{typer.format_filename(path)}:", result))
+            typer.echo(_describe(f"{typer.format_filename(name)}:", result))
             for other in result.others:
                 typer.echo(_describe("  also", other, shown=1))
     if format == "json":

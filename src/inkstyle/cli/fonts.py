@@ -79,6 +79,9 @@ def remove(
     from inkstyle.catalogues.shelf import Shelf
 
     missing = [family for family in families if not Shelf(user_fonts()).remove(family)]
+    for family in families:
+        if family not in missing:
+            typer.echo(f"removed {family}")
     for family in missing:
         report(f"{family}: you have added no such family; the shipped ones cannot be removed")
     raise typer.Exit(int(bool(missing)))

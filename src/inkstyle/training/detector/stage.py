@@ -2,6 +2,7 @@
 
 from typing import Any
 
+import cv2
 import numpy as np
 import torch
 from torch import Tensor
@@ -17,8 +18,14 @@ from inkstyle.training.windows import Arrays, join, share_out
 
 _CROP = 224
 _TURNS = (0.85, 0.05, 0.05, 0.05)  # how often a tile is turned by each number of quarters
+_SKEWED = 0.25  # the share that is turned by any angle besides
 _VALIDATION_TILES = 256
 _LONE_WEIGHT = 6
+
+
+def _skew(plane: np.ndarray, degrees: float, interpolation: int, fill: float) -> np.ndarray:
+    turn = cv2.getRotationMatrix2D(((len(plane) - 1) / 2,) * 2, degrees, 1)
+    return cv2.warpAffine(plane, turn, plane.shape, flags=interpolation, borderValue=[fill])
 
 
 def _draw(tiles: Rows, rng: np.random.Generator) -> Arrays:
@@ -28,6 +35,10 @@ def _draw(tiles: Rows, rng: np.random.Generator) -> Arrays:
         np.rot90(tile[name][y // step :, x // step :][: _CROP // step, : _CROP // step], quarters).astype(np.float32)
         for name, step in (("grey", 1), ("core", 2), ("em", 4))
     )
+    if rng.random() < _SKEWED:
+        degrees = rng.uniform(-45, 45)
+        grey = _skew(grey, degrees, cv2.INTER_LINEAR, float(np.median(grey[::8, ::8])))
+        core, em = _skew(core, degrees, cv2.INTER_LINEAR, 0), _skew(em, degrees, cv2.INTER_NEAREST, 0)
     if rng.random() < 0.12:
         grey = 255 - grey
     if rng.random() < 0.35:
