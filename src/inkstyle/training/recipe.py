@@ -95,6 +95,7 @@ class ContextRecipe(StageRecipe):
 @dataclass(frozen=True)
 class DetectorRecipe(StageRecipe):
     tiles: int = 30_000  # in all, shared out like the batch
+    start_from: str = ""  # a safetensors file, or "" for random weights
 
 
 @dataclass(frozen=True)

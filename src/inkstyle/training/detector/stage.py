@@ -1,18 +1,22 @@
 """Training the line detector."""
 
+from pathlib import Path
 from typing import Any
 
 import cv2
 import numpy as np
 import torch
+from safetensors import SafetensorError
+from safetensors.torch import load_file
 from torch import Tensor
 from torch.nn import functional
 
+from inkstyle.errors import InputError
 from inkstyle.training import optimizers
 from inkstyle.training.detector.network import CoreNetwork
 from inkstyle.training.detector.tiles import EM_STEPS, SIDE, load_tiles
 from inkstyle.training.labels import Rows
-from inkstyle.training.loop import Batch, Stage, fit
+from inkstyle.training.loop import Batch, Stage, fit, load_state
 from inkstyle.training.recipe import Recipe
 from inkstyle.training.windows import Arrays, join, share_out
 
@@ -77,6 +81,13 @@ class DetectorTraining(Stage):
         return optimizers.configure(self, self.network, self.recipe.detector)
 
 
+def _start(network: CoreNetwork, path: Path) -> None:
+    try:
+        load_state(network, load_file(path), path)
+    except (OSError, SafetensorError) as error:
+        raise InputError(f"{path}: not the weights of a detector") from error
+
+
 def train_detector(recipe: Recipe) -> None:
     settings = recipe.detector
     shares = list(settings.pools.values())
@@ -90,4 +101,6 @@ def train_detector(recipe: Recipe) -> None:
     stage = DetectorTraining(
         recipe, {name: load_tiles(recipe, name, _VALIDATION_TILES) for name in settings.validation}
     )
+    if settings.start_from:
+        _start(stage.network, Path(settings.start_from))
     fit(stage, sample, settings, recipe.checkpoint("detector"))

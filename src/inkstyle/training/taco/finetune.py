@@ -1,5 +1,6 @@
 """Multi-head fine-tuning, and linear evaluation."""
 
+import math
 from collections import defaultdict
 from pathlib import Path
 from typing import Any, Self
@@ -7,13 +8,14 @@ from typing import Any, Self
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn import functional
 
 from inkstyle.errors import InputError, UsageError
 from inkstyle.ocr.alphabet import BLANK
 from inkstyle.style.attributes import FLAGS, MEASURES
 from inkstyle.training import optimizers
 from inkstyle.training.labels import UNKNOWN
-from inkstyle.training.loop import Batch, Stage, fit, load_checkpoint, load_part
+from inkstyle.training.loop import Batch, Sampler, Stage, fit, load_checkpoint, load_part
 from inkstyle.training.pool import Pool
 from inkstyle.training.recipe import Recipe
 from inkstyle.training.taco import probes
@@ -33,6 +35,7 @@ from inkstyle.training.windows import Windows, join, share_out
 _CTC_EVERY = 8  # CTC is slow on a CPU, so most windows learn from their known path alone
 _LEAST_FONT_SHARE = 2e-5  # a font seen less often than this gets no prototype
 _VALIDATION_WINDOWS = 1024
+_BATCHES_PER_NEW_FONT = 0.4
 
 
 class Finetuning(Stage):
@@ -112,13 +115,26 @@ def font_shares(pools: list[Pool], shares: list[float]) -> dict[str, float]:
     }
 
 
-def _start(model: LineModel, fonts: list[str], recipe: Recipe) -> None:
+@torch.no_grad()
+def _place_prototypes(model: LineModel, new: list[int], sample: Sampler) -> None:
+    """Start each new font where the model already embeds its text. From a random place, a rare one never arrives."""
+    prototypes, rng = model.font.prototypes, np.random.default_rng(0)
+    sums = torch.zeros_like(prototypes)
+    for _ in range(math.ceil(len(new) * _BATCHES_PER_NEW_FONT)):
+        batch = sample(rng)
+        known = batch["font"] != UNKNOWN
+        sums.index_add_(0, batch["font"][known], model.eval()(batch["ink"]).font[known])
+    seen = [row for row in new if sums[row].any()]
+    prototypes[seen] = functional.normalize(sums[seen]) * prototypes[seen].norm(dim=1, keepdim=True)
+
+
+def _start(model: LineModel, fonts: list[str], recipe: Recipe, sample: Sampler) -> None:
     source = recipe.finetune.start_from
     try:
         if source == "pretrain":
             load_part(model.encoder, recipe.checkpoint("pretrain"), "encoder")
         elif source:
-            load_weights(model, fonts, Path(source))
+            _place_prototypes(model, load_weights(model, fonts, Path(source)), sample)
     except RuntimeError as error:
         raise InputError(f"{source}: these weights do not fit the recipe's encoder") from error
 
@@ -147,7 +163,8 @@ def finetune(recipe: Recipe) -> None:
     stage = Finetuning(recipe, fonts)
     if not checkpoint.exists():
         stage.model.font.prior.data = torch.tensor(list(common.values()), dtype=torch.float32).log()
-        _start(stage.model, fonts, recipe)
+        _start(stage.model, fonts, recipe, sample)
+        stage.train()
     if settings.compile:
         stage.model.compile()
     fit(stage, sample, settings, checkpoint)

@@ -14,8 +14,8 @@ def save_weights(model: LineModel, fonts: list[str], path: Path) -> None:
     path.write_bytes(save(state, {"fonts": json.dumps(fonts)}))
 
 
-def load_weights(model: LineModel, fonts: list[str], path: Path) -> None:
-    """Fonts are matched by name. Those that the file lacks keep the prototypes that `model` has."""
+def load_weights(model: LineModel, fonts: list[str], path: Path) -> list[int]:
+    """Fonts are matched by name. Those that the file lacks keep their prototypes, and their numbers are returned."""
     from safetensors import SafetensorError, safe_open
 
     try:
@@ -28,3 +28,4 @@ def load_weights(model: LineModel, fonts: list[str], path: Path) -> None:
     prototypes = model.font.prototypes.detach().clone()
     prototypes[rows] = state["font.prototypes"][[stored[fonts[row]] for row in rows]]
     model.load_state_dict(state | {"font.prototypes": prototypes, "font.prior": model.font.prior})
+    return [row for row, name in enumerate(fonts) if name not in stored]
