@@ -9,6 +9,7 @@ The lines are kept in the last folder, and made only if it is empty.
 import argparse
 import html
 import json
+import os
 import subprocess
 import sys
 import tempfile
@@ -46,7 +47,10 @@ def draw_sheet(lines: list[tuple[Path, str]]) -> list[np.ndarray]:
         )
     with tempfile.TemporaryDirectory() as folder:
         Path(folder, "sheet.html").write_text("\n".join(parts), encoding="utf-8")
-        options = "--headless --no-sandbox --hide-scrollbars --allow-file-access-from-files --virtual-time-budget=9000"
+        options = "--headless --hide-scrollbars --allow-file-access-from-files --virtual-time-budget=9000"
+        options += " --disable-background-networking --disable-component-update --disable-sync"
+        if os.geteuid() == 0:
+            options += " --no-sandbox"  # Chromium will not start as root with one
         size = f"--window-size={WIDTH},{PITCH * (len(lines) + 2)}"
         command = ["chromium", *options.split(), size, f"--user-data-dir={folder}", "--screenshot", "sheet.html"]
         subprocess.run(command, cwd=folder, check=True, capture_output=True)

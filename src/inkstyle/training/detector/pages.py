@@ -69,7 +69,7 @@ def _collage(sheets: list[Sheet], device: Device, rng: np.random.Generator) -> M
         own = list(_courses(sheet.lines, device))
         margin = int(min((course.baseline[0, 0] for course in own), default=2) * rng.uniform(0, 0.55))
         right = int(max((course.baseline[1, 0] for course in own), default=40) + margin * 0.3 + 22)
-        pixels = sheet.pixels[:, margin:right]
+        pixels = to_grey(sheet.pixels)[:, margin:right]
         columns.append(np.pad(pixels, ((0, height - len(pixels)), (0, 0)), "edge"))
         if rng.random() < 0.3:
             columns[-1][:, -int(rng.integers(2, 6)) :] = 0
@@ -113,11 +113,10 @@ def marked_pages(source: Source, index: int, rng: np.random.Generator, guess: bo
         guessed: list[Course] | None = None if guess else []
         for sheet, device in source.sheets(index, rng):
             in_points = np.diag([72 / sheet.dpi] * 2 + [1])
+            grey = to_grey(sheet.pixels)
             if guessed is None:
-                guessed = moved(_unlabelled(sheet.pixels, list(_courses(sheet.lines, Device(0)))), in_points)
-            page = MarkedPage(
-                sheet.pixels, list(_courses(sheet.lines, device)), moved(guessed, np.linalg.inv(in_points))
-            )
+                guessed = moved(_unlabelled(grey, list(_courses(sheet.lines, Device(0)))), in_points)
+            page = MarkedPage(grey, list(_courses(sheet.lines, device)), moved(guessed, np.linalg.inv(in_points)))
             yield _captured(page, sheet.dpi, device, rng)
     elif isinstance(source, RealScans):
         for image in source.images(index):
