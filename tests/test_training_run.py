@@ -23,10 +23,12 @@ from inkstyle.training.gate import train_gate
 from inkstyle.training.inks import train_inks
 from inkstyle.training.loop import Stage, load_checkpoint, load_part
 from inkstyle.training.perceptrons import fit_perceptron
+from inkstyle.training.pool import Pool
 from inkstyle.training.recipe import load_recipe
 from inkstyle.training.taco.finetune import load_finetuned
 from inkstyle.training.taco.model import Inference, LineModel
-from inkstyle.training.taco.stored import load_weights
+from inkstyle.training.taco.stored import load_weights, save_weights
+from inkstyle.training.windows import Windows, join
 
 STAGES = ("pretrain", "finetune", "context", "detector")
 RECIPE = """
@@ -243,6 +245,27 @@ def test_finetuning_can_start_from_an_export(toy, copy):
     change("[finetune]", '[finetune]\nstart_from = "line.safetensors"\nlearning_rate = 0\nlinear = true')
     assert train("finetune") == 0
     torch.testing.assert_close(part(weights("finetune"), "model."), load_file("line.safetensors"), check_stride=False)
+
+
+def test_a_font_that_the_start_lacks_begins_where_the_model_embeds_it(toy, copy):
+    model, fonts = load_finetuned(load_recipe(Path("toy.toml")))
+    save_weights(model, ["Another", *fonts[1:]], Path("line.safetensors"))
+    shutil.rmtree("run")
+    change("[finetune]", '[finetune]\nstart_from = "line.safetensors"\nlearning_rate = 0\nlinear = true')
+    assert train("finetune") == 0
+    drawn = join([Windows(Pool(toy / "pools/toy"), fonts).draw(64, 64, np.random.default_rng(1))])
+    embedded = model(drawn["ink"]).font[drawn["font"] == 0].mean(0)
+    assert torch.cosine_similarity(weights("finetune")["model.font.prototypes"][0], embedded, dim=0) > 0.95
+
+
+def test_the_detector_can_start_from_an_export(toy, refusal):
+    Path("run/detector/last.ckpt").unlink()
+    change("[detector]", '[detector]\nstart_from = "detector.safetensors"\nlearning_rate = 0')
+    assert "detector.safetensors: not the weights of a detector" in refusal("detector")
+    shutil.copy(toy / "model/detector.safetensors", ".")
+    assert train("detector") == 0
+    trained, stored = part(weights("detector"), "network."), load_file("detector.safetensors")
+    assert all(torch.equal(trained[name], stored[name]) for name in stored if name.endswith("weight"))
 
 
 def test_stored_fonts_are_matched_by_name(toy, copy):

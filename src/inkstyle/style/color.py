@@ -16,6 +16,7 @@ _SAME_INK, _SAME_BACKGROUND, _SIMILAR_STEP = 30.0, 16.0, 24.0
 _WHITE_ENOUGH, _BLACK_ENOUGH = 228, 84
 _OFF_THE_WAY = 28  # how far an ink may lie from the way to black or white and still be one of them
 _MOST_OF_THE_WAY = 0.72
+_PALEST_BLACK = 40
 # How often, on simulated pages of our own, these were within 40 of 255 in every channel.
 _RIGHT_IF_EXACT = {"plain ink": 0.998, "other ink": 0.96, "white": 0.999, "shade": 0.999}
 _RIGHT_IF_CAPTURED = {"white": 0.999, "shade": 0.7}
@@ -119,6 +120,12 @@ def captured_inks(network: Perceptron, swatches: Swatches) -> tuple[Floats, Floa
     return inks, np.select([inks.max(1) == 0, inks.min(1) == 255], [black, white], right * (1 - black))
 
 
+def _unveiled(backgrounds: Floats, page: Pixels) -> Floats:
+    """A device's grey black pales the backgrounds too. The page's darkest pixels show by how much."""
+    black = min(float(np.percentile(page[::4, ::4, 1], 0.1)), _PALEST_BLACK)
+    return (backgrounds - black) * (255 / (255 - black))
+
+
 def _to_hex(colors: Floats) -> list[str]:
     return ["#" + row.tobytes().hex() for row in colors.round().clip(0, 255).astype(np.uint8)]
 
@@ -128,9 +135,10 @@ def page_colors(network: Perceptron, page: Pixels, lines: list[tuple[SeenLine, l
     swatches = Swatches.of(page, lines)
     inks, chances = _exact_inks(swatches) if swatches.is_exact else captured_inks(network, swatches)
     right = _RIGHT_IF_EXACT if swatches.is_exact else _RIGHT_IF_CAPTURED
+    backgrounds = swatches.backgrounds if swatches.is_exact else _unveiled(swatches.backgrounds, page)
     return [
         Colors(
             ink, ground, {"color": round(chance, 3), "background": right["white" if ground == "#ffffff" else "shade"]}
         )
-        for ink, ground, chance in zip(_to_hex(inks), _to_hex(swatches.backgrounds), chances.tolist(), strict=True)
+        for ink, ground, chance in zip(_to_hex(inks), _to_hex(backgrounds), chances.tolist(), strict=True)
     ]
