@@ -1,5 +1,6 @@
 """The `inkstyle` command. Each sub-command imports what is heavy inside its function, so that `--help` is quick."""
 
+import os
 import sys
 import warnings
 from typing import Annotated
@@ -39,6 +40,7 @@ def _options(
 def main(arguments: list[str] | None = None) -> None:
     """Run the command line, and exit with its code."""
     warnings.filterwarnings("ignore", module=r"PIL\.")  # a damaged image gets one line, from us
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # NumPy's idle threads spin, on the cores that the networks need
     try:
         app(arguments, prog_name="inkstyle")
     except InkstyleError as error:
