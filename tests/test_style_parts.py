@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from inkstyle.style.modes import settle
-from inkstyle.style.old_print import bold_bar
+from inkstyle.style.bold import bold_bar
 from inkstyle.style.paper import Paper
 from inkstyle.style.runs import best_states
 from inkstyle.style.size import estimate_dpi, to_points

@@ -13,12 +13,12 @@ from inkstyle.fonts.catalogue import Catalogue
 from inkstyle.lines.strips import Floats, Pixels
 from inkstyle.ocr.words import Span
 from inkstyle.style.attributes import FLAGS, OUTPUT, PLACES
+from inkstyle.style.bold import bold_bar, bold_beside_prose
 from inkstyle.style.boxes import ink_boxes
 from inkstyle.style.color import Colors, page_colors
 from inkstyle.style.columns import mean_between, places_of
 from inkstyle.style.fonts import Marks, Named, name_fonts
 from inkstyle.style.model import StyleModel, Verdicts
-from inkstyle.style.old_print import bold_bar
 from inkstyle.style.runs import Piece, split_words
 from inkstyle.style.seen import SeenLine
 from inkstyle.style.size import estimate_dpi, to_points
@@ -149,6 +149,7 @@ def style_lines(
     points = to_points(log_ems, np.array([span.letter_count for line in lines for span in line.spans]), dpi)
     typed = list(_types(fonts, verdicts, points))
     bold = verdicts.flags[:, OUTPUT["bold"]]
+    bold[:] = bold_beside_prose(bold, marks.traits[:, 0], [font.family.font_class for font in fonts])
     bold -= bold_bar(bold, [font.family.name for font in fonts])
     types, flags = iter(typed), iter(verdicts.flags)
     split = [split_words(line.seen, line.spans, flags) for line in lines]

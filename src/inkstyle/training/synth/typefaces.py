@@ -82,7 +82,7 @@ class TypeCase:
         for is_bold in (False, True):
             roman = bold if is_bold and bold else regular
             embolden = int(is_bold and bold is None)
-            heavy = roman.weight > 450 or roman.stem / roman.x_height > HEAVY
+            heavy = roman.weight > 500 or roman.stem / roman.x_height > HEAVY
             bold_label = 1 if is_bold else UNKNOWN if heavy else 0
             matching = [face for face in italics if abs(face.weight - roman.weight) <= 100]
             matching = [face for face in matching if 0.8 < face.stem / roman.stem < 1.15]

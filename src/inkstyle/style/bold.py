@@ -1,4 +1,4 @@
-"""Bold on a page of old print."""
+"""Bold where the fonts tell more than the page context does: in old print, and in code among prose."""
 
 import numpy as np
 
@@ -21,3 +21,12 @@ def bold_bar(logits: Floats, families: list[str]) -> float:
     if len(logits) < _FEWEST_WORDS or np.mean([family.startswith(_LETTERPRESS) for family in families]) < 0.5:
         return 0.0
     return float(np.interp(np.mean(abs(logits) < _DOUBTFUL), (_SOME, _MANY), (0, _RAISED_BAR)))
+
+
+def bold_beside_prose(logits: Floats, alone: Floats, classes: list[str | None]) -> Floats:
+    """`logits` are the page context's, and `alone` those that each word has by itself.
+
+    A typewriter face has even strokes, wider than those of the book face around it, so it gains nothing by comparison.
+    """
+    mono = np.array([font_class == "mono" for font_class in classes])
+    return np.where(mono & (mono.mean() < 0.5), np.minimum(logits, alone), logits)
