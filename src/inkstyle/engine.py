@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from inkstyle.document import Line, Page, Word, is_right_to_left
+from inkstyle.finding import own_lines
 from inkstyle.layout import lay_out
 from inkstyle.lines.fit import fit_courses
 from inkstyle.lines.strips import Course, Pixels, Strip, to_grey
@@ -84,7 +85,7 @@ class Engine:
         if given is not None:
             fitted = fit_courses(given)
             return _Located(image, grey, [course for _, course in fitted], [words for words, _ in fitted])
-        courses = self.models.page_detector(grey)
+        courses = own_lines(self.models, grey)
         if thorough and len(courses) < _FEWEST_LINES and np.ptp(image.pixels) > _FLAT:
             courses = self.models.general_detector(image.pixels) or courses
         return _Located(image, grey, courses, None)

@@ -9,6 +9,7 @@ from pydantic import BaseModel
 
 from inkstyle.document import Box, FontClass, enclose
 from inkstyle.errors import InputError
+from inkstyle.finding import own_lines, whole_lines
 from inkstyle.fonts.catalogue import Catalogue
 from inkstyle.fonts.odds import Sample, chances_of, log_priors
 from inkstyle.lines.detect import ink_course
@@ -92,7 +93,7 @@ def _prominence(em: float, length: float) -> float:
 
 def _locate(models: Models, pixels: Pixels) -> list[Course]:
     grey = to_grey(pixels)
-    courses = models.page_detector(grey) if grey.size >= _PAGE_PIXELS else []
+    courses = own_lines(models, grey) if grey.size >= _PAGE_PIXELS else []
     if len(courses) < 2 * MATCHES:
         courses = models.general_detector(pixels) or courses or ink_course(grey)
     courses.sort(key=lambda course: -_prominence(course.em, float(np.ptp(course.baseline, axis=0).max()) / course.em))
@@ -104,11 +105,8 @@ def _see(models: Models, pixels: Pixels) -> tuple[list[SeenLine], int, Pixels]:
     if rotation := find_rotation(models, pixels, to_grey(pixels), courses):
         pixels = np.ascontiguousarray(np.rot90(pixels, -rotation // 90))
         courses = _locate(models, pixels)
-    return (
-        [line for line in see_lines(models.style.line, to_grey(pixels), courses, STRICTNESS) if line.words],
-        rotation,
-        pixels,
-    )
+    lines = [line for line in see_lines(models.style.line, to_grey(pixels), courses, STRICTNESS) if line.words]
+    return whole_lines(lines, len(pixels)), rotation, pixels
 
 
 def find_fonts(models: Models, pixels: Pixels) -> list[FoundFont]:

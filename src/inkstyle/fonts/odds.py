@@ -8,6 +8,7 @@ import numpy as np
 from inkstyle.lines.strips import Floats
 
 _NEIGHBOURS = 6
+_MOST_CROWDED = 0.75  # neighbours nearer than this are copies of one design, as of Times, and no sign of a stranger
 
 
 class Sample(NamedTuple):
@@ -29,7 +30,7 @@ def evidence(samples: list[Sample], similarities: Floats) -> Floats:
     """What bears on how near a sample can be expected to lie to its own font."""
     count = min(_NEIGHBOURS, similarities.shape[1])
     others = np.sort(np.partition(similarities, -count, axis=1)[:, -count:], axis=1)[:, :-1]
-    crowding = others.mean(1) if count == _NEIGHBOURS else np.full(len(samples), 0.6)
+    crowding = others.mean(1).clip(max=_MOST_CROWDED) if count == _NEIGHBOURS else np.full(len(samples), 0.6)
     length, strength, em = np.array([(sample.length, sample.strength, sample.em) for sample in samples]).T
     brevity = 1 / np.sqrt(length + 1)
     return np.stack(

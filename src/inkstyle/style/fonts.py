@@ -12,6 +12,7 @@ from inkstyle.style.attributes import OUTPUT
 
 _SAME_FONT = 0.8  # the cosine of two words, once the page context has pooled them
 _COMMON_IN_DOCUMENTS = 0.95
+_KNOWN_IN_DOCUMENTS = 2.0  # logits; unknown fonts are rarer there than in pictures
 _ELSEWHERE_ON_THE_PAGE = 10.0  # what it adds to a family's prior that all of the page is in it
 
 
@@ -83,7 +84,7 @@ def name_fonts(catalogue: Catalogue, marks: Marks, pooled: Floats) -> list[Named
     used = lengths[:, None] * chances_of(catalogue.calibration.logits(samples, similarities, priors))
     elsewhere = (used.sum(0) - used) / lengths.sum()
     priors = np.log(np.exp(priors) + _ELSEWHERE_ON_THE_PAGE * elsewhere.clip(0))
-    chances = chances_of(catalogue.calibration.logits(samples, similarities, priors))
+    chances = chances_of(catalogue.calibration.logits(samples, similarities, priors) + _KNOWN_IN_DOCUMENTS)
     usual = np.where(catalogue.popularity >= min(catalogue.popularity.max(), 1), 20 * similarities + priors, -np.inf)
     named = []
     for sample, chance, fallback in zip(samples, chances, usual.argmax(1), strict=True):

@@ -10,6 +10,7 @@ import numpy as np
 from torch.nn import functional
 
 from inkstyle.files import write_atomically
+from inkstyle.finding import own_lines
 from inkstyle.lines.strips import Floats, Pixels, cut_strip
 from inkstyle.models import GATE_FILE, Models
 from inkstyle.ocr.alphabet import FOREIGN
@@ -30,7 +31,7 @@ _LINES_A_PAGE = 10  # many pages teach more than many lines
 
 def _examples(models: Models, grey: Pixels) -> Floats | None:
     """A row for each word: its facts, and last whether asking the general engine changed it."""
-    courses = models.page_detector(grey)
+    courses = own_lines(models, grey)
     lines = [line for line in see_lines(models.style.line, grey, courses) if line.words]
     if not lines:
         return None
