@@ -11,11 +11,14 @@ from printing import PROSE, pdf_bytes, prose, render, show, text_line
 
 import inkstyle
 from inkstyle.errors import SetupError
-from inkstyle.lines.strips import Course
+from inkstyle.finding import own_lines
+from inkstyle.lines.strips import Course, to_grey
+from inkstyle.models import Models
 from inkstyle.ocr.alphabet import FOREIGN
 from inkstyle.ocr.general import GeneralReader
 from inkstyle.ocr.words import Span
 from inkstyle.runtime import rapidocr_model
+from inkstyle.settings import Settings
 from inkstyle.style.sifting import sift
 from inkstyle.turning import turn_box, turn_page, upright
 
@@ -109,7 +112,21 @@ def sifted(*odd):
 def test_one_word_that_looks_foreign_keeps_its_text_but_a_sentence_is_reported():
     logo = Span("Qualcomm", 20, 60, 0.9, FOREIGN * 8)
     assert sifted((FOREIGN * 8, 28, [logo])) == ([[("Qualcomm", 0.1)]], 0)
-    assert sifted((FOREIGN * 40, 28, [logo] * 5)) == ([[(FOREIGN * 8, 0)] * 5], 5)
+    scraps = Span("ao", 20, 60, 0.9, FOREIGN * 8)
+    assert sifted((FOREIGN * 40, 28, [scraps] * 5)) == ([[(FOREIGN * 8, 0)] * 5], 5)
+
+
+def test_worn_words_that_the_general_engine_reads_whole_are_no_other_script():
+    worn = Span("tendresse", 20, 60, 0.9, FOREIGN * 9)
+    assert sifted((FOREIGN * 45, 28, [worn] * 5)) == ([[("tendresse", 0.1)] * 5], 0)
+
+
+@pytest.mark.parametrize(("pixels", "kept"), [(PAGE, 40), (np.full_like(PAGE, 255), 0)])
+def test_many_tiny_lines_are_kept_only_if_they_can_be_read(pixels, kept):
+    models = Models(Settings())
+    line = models.page_detector(to_grey(PAGE))[0]
+    tall = np.pad(to_grey(pixels), ((0, 300 * int(line.em)), (0, 0)), "edge")  # beside which the text is tiny
+    assert len(own_lines(SimpleNamespace(page_detector=lambda _: [line] * 40, style=models.style), tall)) == kept
 
 
 def test_what_a_picture_suggests_is_dropped_but_a_lone_digit_and_a_large_one_stay():

@@ -60,6 +60,18 @@ def test_the_heading_is_the_answer_and_the_text_under_it_is_listed():
     assert found.box[3] < found.others[0].box[1]
 
 
+def test_the_halves_of_lines_at_a_crops_edges_are_passed_over():
+    lines = [text_line(y, show(text, "Times"), x=4) for y, text in zip((24, 10, -4), PROSE, strict=False)]
+    found = inkstyle.identify_font(render("".join(lines), width=440, height=27))
+    assert (found.matches[0].family, found.others) == ("Times New Roman", [])
+
+
+def test_a_page_of_times_is_known_though_many_families_copy_it():
+    page = render(prose(top=180) + prose(top=100))
+    assert inkstyle.identify_font(page).known
+    assert min(word.confidence["font"] for word in inkstyle.read(page).words) > 0.9
+
+
 def test_a_blank_picture_is_an_error():
     with pytest.raises(InputError, match="no text"):
         inkstyle.identify_font(np.full((80, 300), 255, np.uint8))

@@ -5,8 +5,8 @@ import itertools
 import numpy as np
 import pytest
 
+from inkstyle.style.bold import bold_bar, bold_beside_prose
 from inkstyle.style.modes import settle
-from inkstyle.style.bold import bold_bar
 from inkstyle.style.paper import Paper
 from inkstyle.style.runs import best_states
 from inkstyle.style.size import estimate_dpi, to_points
@@ -68,3 +68,9 @@ def test_a_rendered_page_keeps_its_own_background():
 )
 def test_only_a_doubtful_page_of_old_print_raises_the_bar_for_bold(family, plain_logit, count, bar):
     assert bold_bar(np.float32([plain_logit] * count + [9] * 5), [family] * (count + 5)) == bar
+
+
+@pytest.mark.parametrize(("others", "expected"), [("serif", [-1, 5, 2, 2, 2]), ("mono", [2, 6, 2, 2, 2])])
+def test_code_among_prose_is_bold_only_by_its_own_look(others, expected):
+    logits, alone = np.float32([2, 6, 2, 2, 2]), np.float32([-1, 5, -1, -1, -1])
+    assert bold_beside_prose(logits, alone, ["mono", "mono", *[others] * 3]).tolist() == expected

@@ -7,7 +7,7 @@ from unicodedata import east_asian_width
 import numpy as np
 
 from inkstyle.lines.strips import EM, MARGIN
-from inkstyle.ocr.alphabet import FOREIGN
+from inkstyle.ocr.alphabet import ALPHABET, FOREIGN
 from inkstyle.ocr.words import Span
 from inkstyle.style.seen import SeenLine
 from inkstyle.style.words import WordedLine
@@ -20,6 +20,7 @@ _LEAST_SURE, _LEAST_SURE_IF_ODD = 0.55, 0.93
 _LONGEST_SMUDGE, _MUCH = 20, 0.3
 # Our reader takes the odd logo or worn word for another script. A page needs more than that to be said to hold one.
 _FEWEST_FOREIGN_WORDS, _FEWEST_FOREIGN_LETTERS, _RARE = 4, 3, 0.02
+_MOST_LETTERS = 0.7
 _LOOK_ALIKE = 0.1  # the confidence in such a word
 
 
@@ -52,6 +53,15 @@ def _is_texture(line: SeenLine, spans: list[Span], usual_em: float, east_asian: 
     )
 
 
+def _length(span: Span) -> int:
+    return len(span.if_foreign or span.text)
+
+
+def _eludes_both(span: Span) -> bool:
+    """Of a word that is only worn, the general engine still makes out most letters, and they are Latin."""
+    return sum(sign in ALPHABET for sign in span.text) <= _MOST_LETTERS * _length(span)
+
+
 def sift(lines: list[SeenLine], read: list[list[Span] | None]) -> Wording:
     """`read` has each line's words, or None where no reader believed in it."""
     letters = np.array([sum(sign.isalpha() or sign == FOREIGN for sign in line.frames.reading.text) for line in lines])
@@ -70,11 +80,9 @@ def sift(lines: list[SeenLine], read: list[list[Span] | None]) -> Wording:
             kept.append((line, spans))
 
     words = [span for _, spans in kept for span in spans]
-    suspects = [
-        span.if_foreign for span in words if span.if_foreign and len(span.if_foreign) >= _FEWEST_FOREIGN_LETTERS
-    ]
-    share = sum(map(len, suspects)) / max(sum(len(span.if_foreign or span.text) for span in words), 1)
-    is_foreign = share > _MUCH or (len(suspects) >= _FEWEST_FOREIGN_WORDS and share > _RARE)
+    suspects = [span for span in words if len(span.if_foreign or "") >= _FEWEST_FOREIGN_LETTERS]
+    share = sum(map(_length, suspects)) / max(sum(map(_length, words)), 1)
+    is_foreign = share > _MUCH or (sum(map(_eludes_both, suspects)) >= _FEWEST_FOREIGN_WORDS and share > _RARE)
 
     def settled(span: Span) -> Span:
         if span.if_foreign is None:

@@ -14,7 +14,7 @@ from inkstyle.perceptron import Perceptron
 from inkstyle.style.seen import SeenLine
 from inkstyle.style.sifting import Wording, sift
 
-RISK = 0.15  # that the general engine would change a word, above which it is asked
+RISK = 0.1  # that the general engine would change a word, above which it is asked
 _BRIDGED = 2.5 * EM  # sure words this short, between doubtful ones, are read with them
 _BEYOND = 8  # strip pixels of the gap that a stretch takes in
 
