@@ -63,7 +63,7 @@ def picture(path, text="Payment follows each written notice"):
     return image
 
 
-def test_an_added_font_is_named_with_its_style_and_its_true_size(made, run):
+def test_an_added_font_is_named_with_its_style(made, run):
     assert inkstyle.identify_font(picture(made / "Wide.ttf")).matches[0].family != "Acme Wide"
     assert run("fonts", "add", made)[0] == 0
     for name, style in (("Wide.ttf", "Regular"), ("WideBold.ttf", "Bold")):
@@ -71,7 +71,14 @@ def test_an_added_font_is_named_with_its_style_and_its_true_size(made, run):
         assert (found.known, found.matches[0].family, found.matches[0].style) == (True, "Acme Wide", style)
     words = inkstyle.Reader().read(picture(made / "Slim.ttf"), dpi=240).words
     assert {word.style.font for word in words} == {"Acme Slim"}
-    assert np.median([word.style.size for word in words]) == pytest.approx(12, abs=0.5)
+
+
+def test_an_added_font_that_fills_little_of_its_em_gets_near_its_true_size(tmp_path, run):
+    write_font(path := tmp_path / "Small.ttf", "Acme Small", width=0.95, height=0.75)
+    assert np.median([word.style.size for word in inkstyle.Reader().read(picture(path), dpi=240).words]) < 9.5
+    assert run("fonts", "add", path)[0] == 0
+    words = inkstyle.Reader().read(picture(path), dpi=240).words
+    assert np.median([word.style.size for word in words]) == pytest.approx(12, abs=1)
 
 
 def test_fonts_are_listed_once_and_can_be_removed(made, run):

@@ -24,8 +24,8 @@ RARE_WIDTHS = {"Ash": 0.5, "Birch": 0.62, "Cedar": 0.78, "Elm": 1.3, "Fir": 1.6}
 PITCH = 12
 
 
-def write_font(path, family, style="Regular", width=1.0):
-    """Aileron under another name, stretched by `width`, and thickened or slanted if `style` says so."""
+def write_font(path, family, style="Regular", width=1.0, height=1.0):
+    """Aileron under another name, stretched both ways, and thickened or slanted if `style` says so."""
     font = TTFont(BytesIO(ImageFont.load_default(10).font_bytes))
     shapes, em = font.getGlyphSet(), font["head"].unitsPerEm
     shifts = (0, round(0.06 * em)) if "Bold" in style else (0,)
@@ -34,7 +34,7 @@ def write_font(path, family, style="Regular", width=1.0):
         outline, pen = DecomposingRecordingPen(shapes), TTGlyphPen(None)
         shapes[name].draw(outline)
         for shift in shifts:
-            outline.replay(TransformPen(pen, (width, 0, 0.2 * ("Italic" in style), 1, shift, 0)))
+            outline.replay(TransformPen(pen, (width, 0, 0.2 * ("Italic" in style), height, shift, 0)))
         drawn[name] = pen.glyph()
     for name, glyph in drawn.items():
         glyph.recalcBounds(None)

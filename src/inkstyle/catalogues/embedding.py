@@ -1,5 +1,6 @@
 """A specimen as the line model sees it."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +17,7 @@ from inkstyle.style.seen import SeenLine, look
 _DPI = 288  # at which a specimen is of 12 points
 _DEVICES = (Device(_DPI), Device(130, blur=0.6, noise=5, jpeg=60))
 _LARGEST_BIAS = 0.5
+_MOST_CUTS, _SETTLED = 5, 0.03
 
 
 class Embedded(NamedTuple):
@@ -37,11 +39,21 @@ def sample_of_lines(lines: list[SeenLine], embedding: int) -> Sample:
     return Marks.of(np.concatenate(means), embedding, np.concatenate(widths), np.concatenate(scales)).sample()
 
 
+def _seen_em(network: LineNetwork, embedding: int, specimen: Specimen) -> float:
+    """The model's answer leans towards the size that a strip was cut at, so it is cut again until they agree."""
+    course, limits = specimen.courses[0], SPECIMEN_EM * np.exp([-_LARGEST_BIAS, _LARGEST_BIAS])
+    for _ in range(_MOST_CUTS):
+        seen = float(np.clip(sample_of_lines(look(network, specimen.pixels, [course]), embedding).em, *limits))
+        course, is_settled = replace(course, em=seen), abs(seen / course.em - 1) < _SETTLED
+        if is_settled:
+            break
+    return course.em
+
+
 def embed_specimen(network: LineNetwork, embedding: int, specimen: Specimen) -> Embedded:
     """Reading does not know a font's true size, so the specimen too is cut at the size that the model sees."""
     courses, kinds = specimen.courses, list(dict.fromkeys(specimen.kinds))
-    seen_em = sample_of_lines(look(network, specimen.pixels, courses[:1]), embedding).em
-    seen_em = SPECIMEN_EM * float(np.exp(np.clip(np.log(seen_em / SPECIMEN_EM), -_LARGEST_BIAS, _LARGEST_BIAS)))
+    seen_em = _seen_em(network, embedding, specimen)
     seen: list[tuple[str, SeenLine]] = []
     for device in _DEVICES:
         pixels, scale = capture(specimen.pixels, _DPI, device, np.random.default_rng(0))[0], device.dpi / _DPI

@@ -35,3 +35,7 @@ class Alphabet:
 
 
 OWN_ALPHABET = Alphabet(ALPHABET)
+
+
+def is_east_asian(text: str) -> bool:
+    return not text.isascii() and any(unicodedata.east_asian_width(sign) == "W" for sign in text)

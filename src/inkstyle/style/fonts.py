@@ -90,6 +90,8 @@ def name_fonts(catalogue: Catalogue, marks: Marks, pooled: Floats) -> list[Named
     for sample, chance, fallback in zip(samples, chances, usual.argmax(1), strict=True):
         family = int(chance.argmax() if chance.max() > 0.5 else fallback)
         bias = catalogue.size_biases[catalogue.nearest_face(sample, family)]
+        if catalogue.families[family].popularity and not catalogue.families[family].added:
+            bias = 0  # the model knows a common font's size better than one specimen can tell it
         named.append(
             Named(
                 catalogue.families[family], float(chance[family]), float(1 - chance.sum()), float(bias * chance[family])

@@ -2,12 +2,11 @@
 
 from dataclasses import replace
 from typing import NamedTuple
-from unicodedata import east_asian_width
 
 import numpy as np
 
 from inkstyle.lines.strips import EM, MARGIN
-from inkstyle.ocr.alphabet import ALPHABET, FOREIGN
+from inkstyle.ocr.alphabet import ALPHABET, FOREIGN, is_east_asian
 from inkstyle.ocr.words import Span
 from inkstyle.style.seen import SeenLine
 from inkstyle.style.words import WordedLine
@@ -38,7 +37,7 @@ def _is_cut_off(span: Span, width: int) -> bool:
 
 
 def _is_east_asian(spans: list[Span]) -> bool:
-    return any(east_asian_width(sign) == "W" for span in spans for sign in span.text)
+    return any(is_east_asian(span.text) for span in spans)
 
 
 def _is_texture(line: SeenLine, spans: list[Span], usual_em: float, east_asian: bool) -> bool:

@@ -11,6 +11,7 @@ import numpy as np
 from inkstyle.document import Line, Run, Style, Word
 from inkstyle.fonts.catalogue import Catalogue
 from inkstyle.lines.strips import Floats, Pixels
+from inkstyle.ocr.alphabet import is_east_asian
 from inkstyle.ocr.words import Span
 from inkstyle.style.attributes import FLAGS, OUTPUT, PLACES
 from inkstyle.style.bold import bold_bar, bold_beside_prose
@@ -144,7 +145,9 @@ def style_lines(
         return [], dpi or estimate_dpi(*size, np.zeros(0, np.float32))
     verdicts, marks = judge_words(model, lines)
     fonts = name_fonts(catalogue, marks, verdicts.font)
-    log_ems = verdicts.log_em - np.array([font.size_bias for font in fonts], np.float32)
+    # Ideographs fill the em of any font.
+    alphabetic = [not is_east_asian(span.text) for line in lines for span in line.spans]
+    log_ems = verdicts.log_em - np.array([font.size_bias for font in fonts], np.float32) * alphabetic
     dpi = dpi or estimate_dpi(*size, np.exp(log_ems))
     points = to_points(log_ems, np.array([span.letter_count for line in lines for span in line.spans]), dpi)
     typed = list(_types(fonts, verdicts, points))
