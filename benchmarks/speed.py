@@ -1,9 +1,10 @@
 """Time Inkstyle beside its peers on a folder of page images, with every core, in one run.
 
-    python benchmarks/speed.py PAGES [--pdfs FOLDER]
+    python benchmarks/speed.py PAGES [--pdfs FOLDER] [--words FOLDER]
 
 Tesseract runs as one single-threaded process a core, and its hOCR is what Inkstyle and ResNet-50 are given as words.
-`--pdfs` holds the same pages as born-digital PDFs. `commands.py` times the other commands and formats.
+`--words` holds other words for the same pages, and `--pdfs` the same pages as born-digital PDFs.
+`commands.py` times the other commands and formats.
 """
 
 import argparse
@@ -44,7 +45,7 @@ def timed(action: Callable[[], object]) -> tuple[float, object]:
     return time.perf_counter() - start, result
 
 
-def contestants(folder: Path, pdfs: Path | None) -> dict[str, Callable[[list[Path]], float]]:
+def contestants(folder: Path, pdfs: Path | None, words: Path | None) -> dict[str, Callable[[list[Path]], float]]:
     def tesseract(page: Path) -> float:
         return run("tesseract", page, folder / page.stem, "hocr", OMP_THREAD_LIMIT="1")
 
@@ -52,7 +53,8 @@ def contestants(folder: Path, pdfs: Path | None) -> dict[str, Callable[[list[Pat
     chosen: dict[str, Callable[[list[Path]], float]] = {
         "Tesseract, text only": lambda pages: max(ThreadPoolExecutor(usable_cores()).map(tesseract, pages)),
         "inkstyle read": lambda pages: run(*read, *pages),
-        "inkstyle read --words": lambda pages: run(*read, *pages, "--words", folder),
+        "inkstyle read, its words": lambda pages: run(*read, *pages, "--words", folder),
+        "inkstyle read, other words": lambda pages: run(*read, *pages, "--words", words),
         "inkstyle read, born-digital": lambda pages: run(*read, *(Path(pdfs, f"{page.stem}.pdf") for page in pages)),
         "inkstyle.read, page by page": lambda pages: run(sys.executable, "-c", API, *pages),
         "RapidOCR, text only": lambda pages: run(*PEERS, "rapidocr", folder, *pages),
@@ -60,6 +62,8 @@ def contestants(folder: Path, pdfs: Path | None) -> dict[str, Callable[[list[Pat
     }
     if not pdfs:
         del chosen["inkstyle read, born-digital"]
+    if not words:
+        del chosen["inkstyle read, other words"]
     if not find_spec("torchvision"):
         del chosen["ResNet-50, styles only"]
     return chosen
@@ -69,13 +73,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
     parser.add_argument("pages", type=Path)
     parser.add_argument("--pdfs", type=Path)
+    parser.add_argument("--words", type=Path)
     parser.add_argument("--slow-every", type=int, default=8, help="RapidOCR and ResNet-50 get every Nth page only")
     options = parser.parse_args()
     pages, tesseract = sorted(options.pages.iterdir()), None
     lone = pages[:: max(len(pages) // COLD_STARTS, 1)][:COLD_STARTS]
     print(f"{'':30}{'pages':>6}{'s/page':>8}{'speed':>7}{'MB':>6}{'lone page, s':>14}")
     with tempfile.TemporaryDirectory() as name:
-        for label, contestant in contestants(Path(name), options.pdfs).items():
+        for label, contestant in contestants(Path(name), options.pdfs, options.words).items():
             slow = label.startswith(("RapidOCR", "ResNet"))
             chosen = pages[:: options.slow_every] if slow else pages
             seconds, memory = timed(lambda: contestant(chosen))  # noqa: B023

@@ -116,6 +116,11 @@ def test_one_word_that_looks_foreign_keeps_its_text_but_a_sentence_is_reported()
     assert sifted((FOREIGN * 40, 28, [scraps] * 5)) == ([[(FOREIGN * 8, 0)] * 5], 5)
 
 
+@pytest.mark.parametrize(("seen", "unread"), [(FOREIGN + "FOUNDATION", 0), (FOREIGN * 3, 0), (FOREIGN * 7, 1)])
+def test_a_logo_alone_needs_several_foreign_letters_to_be_reported(seen, unread):
+    assert sift([seen_line(seen)], [[Span("FOUNDATION", 20, 60, 0.9, seen)]]).unread == unread
+
+
 def test_worn_words_that_the_general_engine_reads_whole_are_no_other_script():
     worn = Span("tendresse", 20, 60, 0.9, FOREIGN * 9)
     assert sifted((FOREIGN * 45, 28, [worn] * 5)) == ([[("tendresse", 0.1)] * 5], 0)

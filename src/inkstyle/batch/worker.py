@@ -1,5 +1,6 @@
 """The program that a worker process runs. It reads pickled calls on stdin and answers them on stdout."""
 
+import gc
 import os
 import pickle
 import queue
@@ -8,6 +9,7 @@ import sys
 import threading
 
 IDLE_SECONDS = 1
+_OBJECTS_BETWEEN_COLLECTIONS = 50_000  # a page makes many, and few cycles
 
 
 def main() -> None:
@@ -26,6 +28,7 @@ def main() -> None:
         answer(f"{type(error).__name__}: {error}")
         return
     threading.Thread(target=_listen, args=[requests], daemon=True).start()
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     answer(None)
     reader = PageReader()
     while True:

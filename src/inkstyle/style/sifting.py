@@ -81,7 +81,8 @@ def sift(lines: list[SeenLine], read: list[list[Span] | None]) -> Wording:
     words = [span for _, spans in kept for span in spans]
     suspects = [span for span in words if len(span.if_foreign or "") >= _FEWEST_FOREIGN_LETTERS]
     share = sum(map(_length, suspects)) / max(sum(map(_length, words)), 1)
-    is_foreign = share > _MUCH or (sum(map(_eludes_both, suspects)) >= _FEWEST_FOREIGN_WORDS and share > _RARE)
+    is_mostly = share > _MUCH and sum((span.if_foreign or "").count(FOREIGN) for span in suspects) > _SHORT
+    is_foreign = is_mostly or (sum(map(_eludes_both, suspects)) >= _FEWEST_FOREIGN_WORDS and share > _RARE)
 
     def settled(span: Span) -> Span:
         if span.if_foreign is None:
