@@ -43,7 +43,7 @@ def test_a_turned_page_reads_as_the_upright_one_with_boxes_where_it_lies(rotatio
 def test_plain_print_is_mostly_read_without_the_general_engine(monkeypatch):
     widths, read = [], GeneralReader.__call__
     monkeypatch.setattr(
-        GeneralReader, "__call__", lambda self, pixels: widths.append(pixels.shape[1]) or read(self, pixels)
+        GeneralReader, "__call__", lambda self, pixels, *how: widths.append(pixels.shape[1]) or read(self, pixels, *how)
     )
     assert [word.text for word in inkstyle.read(PAGE, dpi=200).words] == WORDS
     assert sum(widths) < 800  # of some 7,000

@@ -1,5 +1,6 @@
 """A PaddleOCR recogniser, run on our own strips so that its characters fall on our columns."""
 
+from math import ceil
 from pathlib import Path
 
 import cv2
@@ -13,6 +14,7 @@ from inkstyle.runtime import Network, rapidocr_model
 
 ZOOM = 48 / HEIGHT  # it takes lines 48 pixels high
 _FRAME = 8
+_SQUEEZE = 0.8  # RapidOCR's reads plain text as well when it is narrower, and its time goes by the width
 _NARROWEST = 96  # it was trained with padding, and misreads a short line that has none
 
 
@@ -34,6 +36,7 @@ class GeneralReader:
         model = path or rapidocr_model("PP-OCRv6_rec_small.onnx")
         self._network = Network(model, threads)
         self._alphabet = Alphabet(["", *_characters(self._network, model), " "])
+        self._squeeze = 1.0 if path else _SQUEEZE
         if path:
             self._check(path)
 
@@ -45,11 +48,15 @@ class GeneralReader:
         if classes != (listed := len(self._alphabet.characters)):
             raise SetupError(f"{path}: the model has {classes - 2} characters, but its dictionary {listed - 2}")
 
-    def __call__(self, pixels: Pixels) -> Frames:
-        """Read an RGB strip, or a stretch of one, that was cut with `ZOOM`."""
-        width = pixels.shape[1]
+    def __call__(self, pixels: Pixels, plain: bool = False) -> Frames:
+        """Read an RGB strip, or a stretch of one, that was cut with `ZOOM`. `plain` text is read faster."""
+        width = ceil(pixels.shape[1] * (self._squeeze if plain else 1))
+        stretch, pixels = (
+            pixels.shape[1] / width,
+            cv2.resize(pixels, (width, len(pixels)), interpolation=cv2.INTER_AREA),
+        )
         padding = max(_NARROWEST - width, -width % _FRAME)
         padded = cv2.copyMakeBorder(pixels, 0, 0, 0, padding, cv2.BORDER_CONSTANT, value=(127,) * 3)
         blob = cv2.dnn.blobFromImage(padded, 1 / 127.5, mean=(127.5,) * 3, swapRB=True)
         probabilities = self._network(blob)[0][0]
-        return Frames(probabilities, self._alphabet, (width + padding) / len(probabilities) / ZOOM)
+        return Frames(probabilities, self._alphabet, stretch * (width + padding) / len(probabilities) / ZOOM)

@@ -43,7 +43,7 @@ def read_stretch(general: GeneralReader, pixels: Pixels, line: SeenLine, left: i
     own = Frames(
         frames.probabilities[int(left / frames.width) : int(right / frames.width) + 1], frames.alphabet, frames.width
     )
-    theirs = general(pixels[:, round(left * ZOOM) : round(right * ZOOM)])
+    theirs = general(pixels[:, round(left * ZOOM) : round(right * ZOOM)], not line.is_unusual(left, right))
     if right - left == line.strip.width and not is_believed(own, theirs):
         return None
     spans = find_words(own, theirs, right - left, lambda start, stop: line.is_unusual(left + start, left + stop))
