@@ -16,6 +16,7 @@ from inkstyle.style.sifting import Wording, sift
 
 RISK = 0.1  # that the general engine would change a word, above which it is asked
 _BRIDGED = 2.5 * EM  # sure words this short, between doubtful ones, are read with them
+_SHORTEST_LEADER = 6  # dots
 _BEYOND = 8  # strip pixels of the gap that a stretch takes in
 
 
@@ -52,6 +53,9 @@ def read_stretch(general: GeneralReader, pixels: Pixels, line: SeenLine, left: i
 
 def _line_words(general: Callable[[], GeneralReader], page: Pixels, line: SeenLine, risks: Floats) -> list[Span] | None:
     words = [replace(word, confidence=float(1 - risk)) for word, risk in zip(line.words, risks, strict=True)]
+    dots = np.array([len(word.text) * (not word.text.strip(".")) for word in words])
+    if dots.sum() >= _SHORTEST_LEADER:  # the readers differ only in how many dots they count
+        risks = risks * (dots == 0)
     if words and risks.max() <= RISK:
         return words
     pixels, width = cut_strip(page, line.strip.course, ZOOM).pixels, line.strip.width
