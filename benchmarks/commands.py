@@ -40,6 +40,11 @@ def main() -> None:
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
         folder, os.environ["INKSTYLE_HOME"] = Path(name), name
+        # First, because a child's peak memory counts that of this process when it started.
+        for count in (options.book_pages // 10, options.book_pages):
+            path = make_book(options.pdf, count, folder / "book.pdf")
+            taken, memory = timed(partial(run, INKSTYLE, "read", path, "-o", folder / "book.json"))
+            print(f"{count} pages to JSON: {taken:.1f} s, {memory:.0f} MB")
         longest = max(inkstyle.read(options.page).words, key=lambda word: word.box[2] - word.box[0])
         x0, y0, x1, y1 = longest.box
         Image.open(options.page).crop((x0 - 6, y0 - 6, x1 + 6, y1 + 6)).save(folder / "word.png")
@@ -70,10 +75,6 @@ def main() -> None:
         for arguments in (["fonts", "add", folder / "font.ttf"], ["fonts", "list"], ["fonts", "remove", "Aileron"]):
             show(f"inkstyle fonts {arguments[1]}", [command(*arguments)])
         show("inkstyle evaluate, 5 pages", [command("evaluate", make_book(options.pdf, 5, folder / "few.pdf"))])
-        for count in (options.book_pages // 10, options.book_pages):
-            path = make_book(options.pdf, count, folder / "book.pdf")
-            taken, memory = timed(partial(run, INKSTYLE, "read", path, "-o", folder / "book.json"))
-            print(f"{count} pages to JSON: {taken:.1f} s, {memory:.0f} MB")
 
 
 if __name__ == "__main__":
