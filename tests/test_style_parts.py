@@ -5,7 +5,9 @@ import itertools
 import numpy as np
 import pytest
 
+from inkstyle.fonts.catalogue import Family
 from inkstyle.style.bold import bold_bar, bold_beside_prose
+from inkstyle.style.fonts import Named
 from inkstyle.style.modes import settle
 from inkstyle.style.paper import Paper
 from inkstyle.style.runs import best_states
@@ -70,7 +72,10 @@ def test_only_a_doubtful_page_of_old_print_raises_the_bar_for_bold(family, plain
     assert bold_bar(np.float32([plain_logit] * count + [9] * 5), [family] * (count + 5)) == bar
 
 
-@pytest.mark.parametrize(("others", "expected"), [("serif", [-1, 5, 2, 2, 2]), ("mono", [2, 6, 2, 2, 2])])
-def test_code_among_prose_is_bold_only_by_its_own_look(others, expected):
+@pytest.mark.parametrize(
+    ("others", "chance", "expected"), [("serif", 1, [-1, 5]), ("serif", 0.6, [2, 6]), ("mono", 1, [2, 6])]
+)
+def test_what_is_surely_code_among_prose_is_bold_only_by_its_own_look(others, chance, expected):
     logits, alone = np.float32([2, 6, 2, 2, 2]), np.float32([-1, 5, -1, -1, -1])
-    assert bold_beside_prose(logits, alone, ["mono", "mono", *[others] * 3]).tolist() == expected
+    fonts = [Named(Family("Any", kind, "", "", popularity=1), chance, 0, 0) for kind in ["mono", "mono", *[others] * 3]]
+    assert bold_beside_prose(logits, alone, fonts).tolist() == [*expected, 2, 2, 2]

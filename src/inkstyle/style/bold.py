@@ -3,6 +3,7 @@
 import numpy as np
 
 from inkstyle.lines.strips import Floats
+from inkstyle.style.fonts import Named
 
 # Revivals of metal type: the families that the model sees in books printed before about 1920.
 _LETTERPRESS = ("Old Standard", "Theano", "IM FELL", "Libre Bodoni", "Libre Caslon", "GFS Didot", "GFS Bodoni")
@@ -10,6 +11,7 @@ _FEWEST_WORDS = 100
 _DOUBTFUL = 4.0  # logits
 _SOME, _MANY = 0.12, 0.24  # shares of doubtful words
 _RAISED_BAR = 6.0
+_SURE_FONT = 0.9
 
 
 def bold_bar(logits: Floats, families: list[str]) -> float:
@@ -23,10 +25,15 @@ def bold_bar(logits: Floats, families: list[str]) -> float:
     return float(np.interp(np.mean(abs(logits) < _DOUBTFUL), (_SOME, _MANY), (0, _RAISED_BAR)))
 
 
-def bold_beside_prose(logits: Floats, alone: Floats, classes: list[str | None]) -> Floats:
+def _is_code(font: Named) -> bool:
+    """Only surely, and in a common face: an unknown bold slab serif passes for some typewriter's."""
+    return font.family.font_class == "mono" and font.family.popularity > 0 and font.chance > _SURE_FONT
+
+
+def bold_beside_prose(logits: Floats, alone: Floats, fonts: list[Named]) -> Floats:
     """`logits` are the page context's, and `alone` those that each word has by itself.
 
     A typewriter face has even strokes, wider than those of the book face around it, so it gains nothing by comparison.
     """
-    mono = np.array([font_class == "mono" for font_class in classes])
+    mono = np.array(list(map(_is_code, fonts)))
     return np.where(mono & (mono.mean() < 0.5), np.minimum(logits, alone), logits)

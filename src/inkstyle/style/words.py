@@ -152,7 +152,7 @@ def style_lines(
     points = to_points(log_ems, np.array([span.letter_count for line in lines for span in line.spans]), dpi)
     typed = list(_types(fonts, verdicts, points))
     bold = verdicts.flags[:, OUTPUT["bold"]]
-    bold[:] = bold_beside_prose(bold, marks.traits[:, 0], [font.family.font_class for font in fonts])
+    bold[:] = bold_beside_prose(bold, marks.traits[:, 0], fonts)
     bold -= bold_bar(bold, [font.family.name for font in fonts])
     types, flags = iter(typed), iter(verdicts.flags)
     split = [split_words(line.seen, line.spans, flags) for line in lines]
