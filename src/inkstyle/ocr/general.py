@@ -51,12 +51,10 @@ class GeneralReader:
     def __call__(self, pixels: Pixels, plain: bool = False) -> Frames:
         """Read an RGB strip, or a stretch of one, that was cut with `ZOOM`. `plain` text is read faster."""
         width = ceil(pixels.shape[1] * (self._squeeze if plain else 1))
-        stretch, pixels = (
-            pixels.shape[1] / width,
-            cv2.resize(pixels, (width, len(pixels)), interpolation=cv2.INTER_AREA),
-        )
+        narrowed = cv2.resize(pixels, (width, len(pixels)), interpolation=cv2.INTER_AREA)
+        stretch = pixels.shape[1] / width
         padding = max(_NARROWEST - width, -width % _FRAME)
-        padded = cv2.copyMakeBorder(pixels, 0, 0, 0, padding, cv2.BORDER_CONSTANT, value=(127,) * 3)
+        padded = cv2.copyMakeBorder(narrowed, 0, 0, 0, padding, cv2.BORDER_CONSTANT, value=(127,) * 3)
         blob = cv2.dnn.blobFromImage(padded, 1 / 127.5, mean=(127.5,) * 3, swapRB=True)
         probabilities = self._network(blob)[0][0]
         return Frames(probabilities, self._alphabet, stretch * (width + padding) / len(probabilities) / ZOOM)
