@@ -78,7 +78,9 @@ class Word(BaseModel):
     confidence: dict[str, float] = {}
     """For `text` and for fields of `style`: the probability that the value given is right."""
     runs: list[Run] | None = Field(default=None, exclude_if=lambda runs: runs is None)
-    """Only where the style changes inside the word."""
+    """Only where the style changes inside the word. A character detector gives one for each character."""
+    attributes: dict[str, bool] = Field(default_factory=dict, exclude_if=lambda attributes: not attributes)
+    """Those of the user's own that an adapted model has learned."""
     id: str | None = Field(default=None, exclude_if=lambda id: id is None)
     """Of a given word: what identifies it in the user's OCR file."""
 

@@ -9,12 +9,12 @@ from inkstyle.document import Line, Page, Word, is_right_to_left
 from inkstyle.finding import own_lines
 from inkstyle.layout import lay_out
 from inkstyle.lines.fit import fit_courses
-from inkstyle.lines.strips import Course, Pixels, Strip, to_grey
+from inkstyle.lines.strips import Course, Pixels, to_grey
 from inkstyle.models import Models
-from inkstyle.ocr.words import Span
 from inkstyle.orientation import find_rotation
 from inkstyle.pages import PageImage
 from inkstyle.settings import Settings
+from inkstyle.style.characters import style_characters
 from inkstyle.style.seen import see_lines, without_false_small_caps
 from inkstyle.style.wording import word_lines
 from inkstyle.style.words import WordedLine, style_lines
@@ -36,13 +36,6 @@ class _Located(NamedTuple):
     courses: list[Course]
     given: list[list[Word]] | None
     """For each course."""
-
-
-def _spans_of(words: list[Word], strip: Strip) -> list[Span]:
-    x0, y0, x1, y1 = np.array([word.box for word in words]).T
-    x, y = (x0 + x1) / 2, (y0 + y1) / 2
-    along, _ = strip.from_page(np.array([[x0, y], [x1, y], [x, y0], [x, y1]]).swapaxes(1, 2))  # the sides' middles
-    return list(map(Span, [word.text for word in words], along.min(0).tolist(), along.max(0).tolist()))
 
 
 def _turned(line: Line, rotation: int, image: PageImage) -> Line:
@@ -97,10 +90,10 @@ class Engine:
             gate = None if models.settings.ocr_model else models.gate
             worded, unread = word_lines(gate, lambda: models.general_reader, image.pixels, seen)
         else:
-            worded = [
-                WordedLine(line, _spans_of(words, line.strip), words) for line, words in zip(seen, given, strict=True)
-            ]
+            worded = list(map(WordedLine.of_given, seen, given))
         lines, dpi = style_lines(models.style, models.catalogue, image.pixels, worded, image.dpi)
+        if models.characters:
+            style_characters(models.characters, models.catalogue, image.pixels, worded, lines)
         page = Page(
             number=image.number,
             width=image.width,

@@ -11,6 +11,7 @@ from inkstyle.ocr.general import GeneralReader
 from inkstyle.perceptron import Perceptron
 from inkstyle.runtime import WEIGHTS
 from inkstyle.settings import Settings
+from inkstyle.style.characters import CharacterDetector
 from inkstyle.style.model import StyleModel
 
 DETECTOR_FILE, GATE_FILE = "detector.onnx", "gate.json"
@@ -54,6 +55,11 @@ class Models:
     @property
     def general_reader(self) -> GeneralReader:
         return self._once("general_reader", lambda: GeneralReader(self.settings.ocr_model, self.settings.threads))
+
+    @property
+    def characters(self) -> CharacterDetector | None:
+        path = self.settings.characters
+        return self._once("characters", lambda: CharacterDetector(path, self.settings.threads)) if path else None
 
     @property
     def gate(self) -> Perceptron:

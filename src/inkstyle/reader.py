@@ -38,8 +38,8 @@ class ReadOptions(TypedDict, total=False):
 class Reader:
     """Keeps the models loaded between inputs. It is safe to share between threads.
 
-    `model` is the folder of an exported model, `ocr_model` a PaddleOCR recogniser, and `fonts` a folder of the only
-    fonts to name. `jobs` is how many cores to use; with 1, no process is started.
+    `model` is the folder of an exported model, `ocr_model` a PaddleOCR recogniser, `fonts` a folder of the only fonts
+    to name, and `characters` a character detector. `jobs` is how many cores to use; with 1, no process is started.
     """
 
     def __init__(
@@ -48,10 +48,11 @@ class Reader:
         *,
         ocr_model: FilePath | None = None,
         fonts: FilePath | None = None,
+        characters: FilePath | None = None,
         jobs: int | None = None,
     ) -> None:
-        paths = [None if path is None else Path(path).absolute() for path in (model, ocr_model, fonts)]
-        self._settings = Settings(model=paths[0], ocr_model=paths[1], fonts=paths[2])
+        paths = [None if path is None else Path(path).absolute() for path in (model, ocr_model, fonts, characters)]
+        self._settings = Settings(model=paths[0], ocr_model=paths[1], fonts=paths[2], characters=paths[3])
         self._runner = LibraryRunner(self._settings, jobs)
         self.engine = self._runner.engine
         """Reads pages that are already decoded, in this process."""

@@ -22,6 +22,8 @@ class Settings:
     """A PaddleOCR recogniser as ONNX, in place of RapidOCR's."""
     fonts: Path | None = None
     """A folder of font files; only these are named."""
+    characters: Path | None = None
+    """A character detector as ONNX, which then gives each character its font and flags."""
     threads: int = 1
     """That one page may use."""
     added_fonts: Path | None = field(default_factory=user_fonts)
@@ -31,4 +33,5 @@ class Settings:
         """What decides the results besides the code, by field."""
         added = self.added_fonts if self.added_fonts and self.added_fonts.exists() else None
         paths = {"model": self.model, "ocr_model": self.ocr_model, "fonts": self.fonts, "added_fonts": added}
+        paths["characters"] = self.characters
         return {name: path for name, path in paths.items() if path}

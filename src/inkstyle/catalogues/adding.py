@@ -7,21 +7,22 @@ from statistics import mode
 
 import numpy as np
 
-from inkstyle.catalogues.embedding import Embedded, embed_specimen
+from inkstyle.catalogues.embedding import embed_specimen
 from inkstyle.catalogues.shelf import Entry
 from inkstyle.document import FontClass
 from inkstyle.errors import InputError
 from inkstyle.fonts.catalogue import Catalogue, Family
 from inkstyle.fonts.files import FontFace, font_files, read_faces
 from inkstyle.fonts.specimens import draw_specimen, stated_class
+from inkstyle.lines.strips import Floats
 from inkstyle.style.model import StyleModel
 
-_POPULARITY = 3.0  # a font that someone adds is one that they expect to meet
+POPULARITY_OF_ADDED = 3.0  # a font that someone adds is one that they expect to meet
 _NEIGHBOURS = 15
 
 
-def _class_of_neighbours(shipped: Catalogue, embedded: Embedded) -> FontClass:
-    nearest = np.argsort(shipped.prototypes @ -embedded.prototypes[0])[:_NEIGHBOURS]
+def class_of_neighbours(shipped: Catalogue, embedding: Floats) -> FontClass:
+    nearest = np.argsort(shipped.prototypes @ -embedding)[:_NEIGHBOURS]
     families = shipped.family_of_face[shipped.face_of_prototype[nearest]]
     classes: list[FontClass] = [shipped.families[family].font_class for family in families.tolist()]
     return mode(classes)
@@ -31,10 +32,11 @@ def _entry(model: StyleModel, face: FontFace, path: Path, own_name: bool) -> Ent
     specimen = draw_specimen(face)
     embedded = embed_specimen(model.line, model.embedding, specimen)
     family = model.catalogue.find(face.family)
-    font_class = family.font_class if family else stated_class(face) or _class_of_neighbours(model.catalogue, embedded)
+    font_class = family.font_class if family else stated_class(face)
+    font_class = font_class or class_of_neighbours(model.catalogue, embedded.prototypes[0])
     if own_name or family is None:
         family = Family(face.family, font_class, face.licence or "unknown", path.name)
-    family = replace(family, popularity=max(family.popularity, _POPULARITY), added=True)
+    family = replace(family, popularity=max(family.popularity, POPULARITY_OF_ADDED), added=True)
     return Entry(family, face.family, face.style, specimen, len(face.characters), embedded)
 
 

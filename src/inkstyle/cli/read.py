@@ -65,6 +65,9 @@ def read(
     model: ModelOption = None,
     ocr_model: OcrModelOption = None,
     fonts: FontsOption = None,
+    characters: Annotated[
+        Path | None, typer.Option(metavar="MODEL", help="A character detector, for each character's box and style.")
+    ] = None,
     resume: Annotated[bool, typer.Option("--resume", help="Keep what an earlier run of this call finished.")] = False,
     jobs: JobsOption = None,
     timeout: TimeoutOption = 300,
@@ -97,7 +100,7 @@ def read(
         from inkstyle.formats.writing import Options
         from inkstyle.pages.selection import parse_pages
 
-        request = Request(Settings(model, ocr_model, fonts), parse_pages(pages), dpi, ocr, password)
+        request = Request(Settings(model, ocr_model, fonts, characters), parse_pages(pages), dpi, ocr, password)
         options = Options(struck, track_changes)
         found, problems = find_inputs(inputs, output, scratch)
         word_files = match_words(found, words, scratch)

@@ -7,6 +7,7 @@ from typing import Annotated
 
 import typer
 
+from inkstyle.cli.read import JobsOption
 from inkstyle.errors import SetupError
 
 app = typer.Typer(no_args_is_help=True, help="Make training data, and train and export a model.")
@@ -20,6 +21,25 @@ def _extra() -> Iterator[None]:
         yield
     except ModuleNotFoundError as error:
         raise SetupError(f"{error.name} is missing: install Inkstyle with its `train` extra") from error
+
+
+@app.command()
+def adapt(
+    output: Annotated[Path, typer.Option("--output", "-o", help="A new folder, for `inkstyle read --model`.")],
+    corrected: Annotated[Path | None, typer.Option(metavar="DIR", help="Result JSON that you have corrected.")] = None,
+    pdfs: Annotated[Path | None, typer.Option(metavar="DIR", help="Born-digital PDFs.")] = None,
+    fonts: Annotated[Path | None, typer.Option(metavar="DIR", help="Font files.")] = None,
+    scans: Annotated[Path | None, typer.Option(metavar="DIR", help="Scans without labels.")] = None,
+    recipe: Annotated[Path | None, typer.Option(metavar="FILE", help="A TOML file with a table [adapt].")] = None,
+) -> None:
+    """Adapt the shipped model to your documents, and report on pages held out from them."""
+    with _extra():
+        from inkstyle.training.adapt.material import Inputs
+        from inkstyle.training.adapt.run import adapt
+        from inkstyle.training.recipe import AdaptRecipe, load_adapt_recipe
+
+        settings = load_adapt_recipe(recipe) if recipe else AdaptRecipe()
+        typer.echo(adapt(Inputs(corrected, pdfs, fonts, scans), settings, output))
 
 
 @app.command()
@@ -47,7 +67,7 @@ def fonts(recipe: RecipePath) -> None:
 def synth(
     recipe: RecipePath,
     pools: Annotated[list[str] | None, typer.Argument(help="Which of the recipe's pools. Default: all.")] = None,
-    jobs: Annotated[int | None, typer.Option(min=1, help="Processes. Default: one a core.")] = None,
+    jobs: JobsOption = None,
 ) -> None:
     """Make the pools of strips: synthetic pages, printed PDFs and real scans."""
     with _extra():
@@ -84,6 +104,57 @@ def finetune(recipe: RecipePath) -> None:
         loaded = load_recipe(recipe)
         require_pools(loaded, loaded.finetune)
         finetune.finetune(loaded)
+
+
+@app.command()
+def classify(recipe: RecipePath) -> None:
+    """Train the paper's six heads on segments, with any backbone. Resumes from its checkpoint."""
+    with _extra():
+        from inkstyle.training.pool import require_pools
+        from inkstyle.training.recipe import load_recipe
+        from inkstyle.training.taco import classify
+
+        loaded = load_recipe(recipe)
+        require_pools(loaded, loaded.classify)
+        classify.classify(loaded)
+
+
+@app.command()
+def characters(
+    recipe: RecipePath,
+    output: Annotated[Path, typer.Option("--output", "-o", help="The ONNX file, for `inkstyle read --characters`.")],
+) -> None:
+    """Train the character detector, and export it. Resumes from its checkpoint."""
+    with _extra():
+        from inkstyle.training.characters.stage import export_characters, train_characters
+        from inkstyle.training.pool import require_pools
+        from inkstyle.training.recipe import load_recipe
+        from inkstyle.training.whole_batch import is_first_process
+
+        loaded = load_recipe(recipe)
+        require_pools(loaded, loaded.characters)
+        train_characters(loaded)
+        if is_first_process():
+            export_characters(loaded, output)
+
+
+@app.command()
+def experiments(
+    recipe: RecipePath,
+    tables: Annotated[list[int] | None, typer.Option("--table", help="1 to 5; may be repeated. Default: all.")] = None,
+    minutes: Annotated[
+        float, typer.Option(min=0.001, help="CPU time of a run. All tables take 44 times as much.")
+    ] = 10,
+    jobs: JobsOption = None,
+) -> None:
+    """Rerun the paper's tables, and draw its t-SNE and Grad-CAM figures. Resumes where it stopped."""
+    with _extra():
+        from inkstyle.threads import usable_cores
+        from inkstyle.training.experiments.plan import TABLES
+        from inkstyle.training.experiments.rerun import rerun
+        from inkstyle.training.recipe import load_recipe
+
+        typer.echo(rerun(load_recipe(recipe), tables or list(TABLES), minutes, jobs or usable_cores()))
 
 
 @app.command()

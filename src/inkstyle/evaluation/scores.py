@@ -2,12 +2,12 @@
 
 import unicodedata
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
 
-from inkstyle.clones import known_name
+from inkstyle.clones import known_name, name_key
 from inkstyle.document import Style, Word
 
 FLAGS = ("bold", "italic", "underline", "strike")
@@ -44,7 +44,7 @@ def _is_black(color: str) -> bool:
 def _is_right(attribute: str, true: Style, found: Style) -> bool:
     match attribute:
         case "font":
-            return known_name(true.font or "") == found.font
+            return name_key(known_name(true.font or "")) == name_key(found.font or "")
         case "size":
             return abs((found.size or 0) - (true.size or 0)) <= max(0.5, 0.04 * (true.size or 0))
         case "color":
@@ -70,8 +70,9 @@ def _each_character(word: Word) -> list[Style]:
 class Scores:
     """Tallies over any number of pages. A true field with confidence 0 is unknown, and is not scored."""
 
-    def __init__(self) -> None:
-        self.words = 0
+    def __init__(self, attributes: Iterable[str] = ()) -> None:
+        """`attributes` are those of the user's own in which to find mistakes."""
+        self.words, self._attributes = 0, tuple(attributes)
         self._detections: dict[str, Counter[tuple[bool, bool]]] = defaultdict(Counter)
         self._shares: dict[str, list[bool]] = defaultdict(list)
         self._claims: dict[str, list[tuple[float, bool]]] = defaultdict(list)
@@ -110,6 +111,9 @@ class Scores:
                 self._claims[name].append((said.confidence[name], right))
             if not right:
                 yield Mistake(name, true, *values)
+        for name in self._attributes:
+            if (stated := true.attributes.get(name, False)) != said.attributes.get(name, False):
+                yield Mistake(name, true, stated, not stated)
         if len(true.text) == len(said.text):
             self._add_characters(true, said)
 

@@ -28,7 +28,7 @@ class Specimen:
         return [Line(words=[Word(text=word.text, box=word.box) for word in line.words]) for line in self.truth]
 
 
-def _moved(box: Box, transform: NDArray[np.float64]) -> Box:
+def moved_box(box: Box, transform: NDArray[np.float64]) -> Box:
     x0, y0, x1, y1 = box
     corners = move_points(np.array([[x0, y0], [x1, y0], [x1, y1], [x0, y1]], float), transform)
     x0, y0, x1, y1 = np.concatenate([corners.min(0), corners.max(0)]).round().astype(int).tolist()
@@ -51,5 +51,5 @@ def specimens(path: Path, kind: str) -> Iterator[Specimen]:
                 image = pages.load(number, device.dpi)
             pixels, transform = capture(image.pixels, device.dpi, device, rng)
             for word in (word for line in lines for word in line.words):
-                word.box = _moved(word.box, transform)
+                word.box = moved_box(word.box, transform)
             yield Specimen(f"{path.stem}-p{number}-{kind}", PageImage(number, pixels, device.dpi), lines)

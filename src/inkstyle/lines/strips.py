@@ -154,3 +154,11 @@ def to_ink(grey: NDArray[np.uint8 | np.float32], paper: ArrayLike, contrast: Arr
     """What the encoder sees: 0 on paper and about 1 on ink, whatever their colours."""
     ink = (np.asarray(paper, np.float32) - grey) / np.asarray(contrast, np.float32)
     return np.asarray(ink.clip(-1.5, 1.5), np.float32)
+
+
+def encoder_input(rgb: Pixels, color: bool) -> Floats:
+    """A strip by channels: its ink, or for an encoder that sees colour, how much darker than white it is."""
+    if color:
+        return 1 - rgb.transpose(2, 0, 1) / np.float32(255)
+    grey = to_grey(rgb)
+    return to_ink(grey, *grey_levels(grey))[None]

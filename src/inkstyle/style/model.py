@@ -1,5 +1,6 @@
 """A model's folder: the line network, the page context and the font catalogue."""
 
+import json
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -14,6 +15,7 @@ from inkstyle.runtime import Network
 
 MODEL_FORMAT = "2"
 LINE_FILE, CONTEXT_FILE, FONTS_FILE, INKS_FILE = "line.onnx", "context.onnx", "fonts.npz", "inks.json"
+ATTRIBUTES_FILE = "attributes.json"
 _WORDS_AT_ONCE = 500  # attention is quadratic
 
 
@@ -36,6 +38,8 @@ class StyleModel:
         self.embedding = int(self.line.metadata["embedding"])
         self.fingerprint = self.line.metadata["fingerprint"]
         """Embeddings can be compared only if the models that made them agree in this."""
+        self.attributes: list[str] = json.loads(self.line.metadata.get("attributes", "[]"))
+        """Those of the user's own that it was adapted to."""
 
     @cached_property
     def catalogue(self) -> Catalogue:
@@ -44,6 +48,10 @@ class StyleModel:
     @cached_property
     def inks(self) -> Perceptron:
         return Perceptron.load(self._folder / INKS_FILE)
+
+    @cached_property
+    def attribute_head(self) -> Perceptron:
+        return Perceptron.load(self._folder / ATTRIBUTES_FILE)
 
     def judge(self, words: Floats, places: Floats) -> Verdicts:
         """Run the page context on each word's mean column and its `PLACES`."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import zip_longest
 from typing import Any
 
@@ -36,6 +36,25 @@ class WordedLine:
     seen: SeenLine
     spans: list[Span]
     given: list[Word] | None = None
+
+    @staticmethod
+    def of_given(seen: SeenLine, words: list[Word]) -> "WordedLine":
+        x0, y0, x1, y1 = np.array([word.box for word in words]).T
+        x, y = (x0 + x1) / 2, (y0 + y1) / 2
+        middles = np.array([[x0, y], [x1, y], [x, y0], [x, y1]]).swapaxes(1, 2)  # of the sides
+        along, _ = seen.strip.from_page(middles)
+        spans = map(Span, [word.text for word in words], along.min(0).tolist(), along.max(0).tolist())
+        return WordedLine(seen, list(spans), words)
+
+    @cached_property
+    def edges(self) -> np.ndarray:
+        """The words' left ends, and their right ends."""
+        return np.array([(span.left, span.right) for span in self.spans]).T
+
+    @cached_property
+    def means(self) -> Floats:
+        """Each word's mean column."""
+        return mean_between(self.seen.columns, *self.edges)
 
 
 @dataclass(frozen=True)
@@ -116,14 +135,20 @@ def _find_boxes(line: WordedLine, words: list[Word], split: list[list[Piece]], s
         part.box = box
 
 
+def _add_attributes(model: StyleModel, line: WordedLine, words: list[Word]) -> None:
+    logits = model.attribute_head(line.means)
+    for word, present, chances in zip(words, (logits > 0).tolist(), _probabilities(abs(logits)), strict=True):
+        word.attributes = dict(zip(model.attributes, present, strict=True))
+        word.confidence |= zip(model.attributes, chances, strict=True)
+
+
 def judge_words(model: StyleModel, lines: list[WordedLine]) -> tuple[Verdicts, Marks]:
-    means, places, widths = [], [], []
+    places, widths = [], []
     for number, line in enumerate(lines):
-        strip, (lefts, rights) = line.seen.strip, np.array([(span.left, span.right) for span in line.spans]).T
-        means.append(mean_between(line.seen.columns, lefts, rights))
+        strip, (lefts, rights) = line.seen.strip, line.edges
         places.append(places_of(lefts, rights, strip.origins[0], strip.scale, number, line.seen.contrast))
         widths.append(rights - lefts)
-    columns, place = np.concatenate(means), np.concatenate(places)
+    columns, place = np.concatenate([line.means for line in lines]), np.concatenate(places)
     scales = np.exp(place[:, PLACES.index("log_scale")])
     return model.judge(columns, place), Marks.of(columns, model.embedding, np.concatenate(widths), scales)
 
@@ -167,6 +192,8 @@ def style_lines(
             for span, pieces, given in zip_longest(line.spans, words, line.given or ())
         ]
         _find_boxes(line, made, words, size)
+        if model.attributes:
+            _add_attributes(model, line, made)
         baseline = [(x, y) for x, y in line.seen.strip.course.baseline.round().astype(int).tolist()]
         styled.append(Line(words=made, baseline=baseline))
     return styled, dpi

@@ -1,9 +1,24 @@
 """From a clean labelled page to damaged labelled strips, cut about as well as reading will cut them."""
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 from numpy.typing import NDArray
 
-from inkstyle.lines.strips import EM, GAP, HEIGHT, Course, Pixels, Strip, cut_strip, grey_levels, to_grey, to_ink
+from inkstyle.lines.strips import (
+    EM,
+    GAP,
+    HEIGHT,
+    Course,
+    Floats,
+    Pixels,
+    Strip,
+    cut_strip,
+    grey_levels,
+    to_grey,
+    to_ink,
+)
 from inkstyle.scanner import Device, capture, move_points
 from inkstyle.style.attributes import FLAGS
 from inkstyle.training.labels import LINE, UNKNOWN, Rows, Sheet
@@ -22,22 +37,23 @@ def _rough_course(baseline: NDArray[np.float32], em: float, rng: np.random.Gener
     return Course(shifted.astype(np.float32), em * float(np.exp(np.clip(rng.normal(0, size_error), -0.35, 0.5))))
 
 
-def _cut_line(
-    page: Pixels, rows: Rows, transform: NDArray[np.float64], rng: np.random.Generator
+def cut_line(
+    page: Pixels, rows: Rows, to_page: Callable[[NDArray[np.floating]], Floats], rng: np.random.Generator
 ) -> tuple[Strip, Rows] | None:
+    """`rows` lie on a level baseline, and `to_page` moves their points to where they are on `page`."""
     x0, y0, x1, y1 = rows["box"].T
     middle, level, centre = (y0 + y1) / 2, rows["baseline"], (x0 + x1) / 2
     known = rows["em"][rows["em"] > 0]
     em = float(np.median(known)) if known.size else float(np.median(y1 - y0))
     # For each character: its left, right, top and bottom, its foot on the baseline, and a point one em above that.
     xs, ys = [x0, x1, centre, centre, centre, centre], [middle, middle, y0, y1, level, level - em]
-    points = move_points(np.stack([np.stack(xs), np.stack(ys)], axis=-1), transform)
+    points = to_page(np.stack([np.stack(xs), np.stack(ys)], axis=-1))
     seen_em = float(np.hypot(*(points[4] - points[5]).T).mean())
     if seen_em < _SMALLEST_EM:
         return None
     ends = np.stack([np.linspace(x0.min(), x1.max(), 3 if len(rows) > 25 else 2)] * 2, axis=1)
     ends[:, 1] = np.median(level)
-    strip = cut_strip(page, _rough_course(move_points(ends, transform), seen_em, rng))
+    strip = cut_strip(page, _rough_course(to_page(ends), seen_em, rng))
     x, y = strip.from_page(points)
     placed = rows.copy()
     placed["box"] = np.stack([x[0], y[2], x[1], y[3]], axis=1)
@@ -91,7 +107,7 @@ def cut_lines(sheet: Sheet, device: Device, rng: np.random.Generator) -> tuple[P
     """The page as the device gives it, and its legible lines."""
     page, transform = capture(sheet.pixels, sheet.dpi, device, rng)
     legible = [rows for rows in (still_visible(rows, device) for rows in sheet.lines) if rows is not None]
-    cut = [_cut_line(page, rows, transform, rng) for rows in legible]
+    cut = [cut_line(page, rows, partial(move_points, transform=transform), rng) for rows in legible]
     return page, [line for line in cut if line]
 
 

@@ -1,28 +1,23 @@
 """Writing a trained model as the folder that reading loads."""
 
 import hashlib
-import logging
 import shutil
 import sys
 import tempfile
-import warnings
 from pathlib import Path
-from typing import Any
 
 import numpy as np
-import onnx
 import torch
 from safetensors.torch import save
-from torch import Tensor, nn
+from torch import Tensor
 from torch.export import Dim
 
-from inkstyle.errors import OutputError
 from inkstyle.files import write_atomically
 from inkstyle.lines.strips import HEIGHT, WIDTH_STEP
 from inkstyle.models import DETECTOR_FILE, GATE_FILE
-from inkstyle.runtime import WEIGHTS, Network
+from inkstyle.runtime import WEIGHTS
 from inkstyle.style.attributes import PLACES
-from inkstyle.style.model import CONTEXT_FILE, INKS_FILE, LINE_FILE, MODEL_FORMAT
+from inkstyle.style.model import CONTEXT_FILE, INKS_FILE, LINE_FILE
 from inkstyle.training.catalogue import build_catalogue
 from inkstyle.training.context.network import PageContext
 from inkstyle.training.detector.network import CoreNetwork
@@ -30,38 +25,16 @@ from inkstyle.training.detector.tiles import load_tiles
 from inkstyle.training.gate import train_gate
 from inkstyle.training.inks import train_inks
 from inkstyle.training.loop import load_checkpoint, load_part
+from inkstyle.training.onnx_files import check_parity, write_onnx
 from inkstyle.training.pool import Pool
 from inkstyle.training.quantize import quantize
 from inkstyle.training.recipe import Recipe
 from inkstyle.training.taco.finetune import load_finetuned
 from inkstyle.training.taco.model import Inference, LineModel
-from inkstyle.training.taco.stored import save_weights
+from inkstyle.training.taco.stored import WEIGHTS_FILE, save_weights
 from inkstyle.training.windows import Windows
 
 _EXAMPLES = 24  # from each pool, that show the range of the activations
-
-
-def _write_onnx(
-    network: nn.Module, example: tuple[Tensor, ...], shapes: Any, path: Path, facts: dict[str, str] | None = None
-) -> None:
-    logging.getLogger("torch.onnx").setLevel(logging.ERROR)
-    with warnings.catch_warnings(action="ignore"):  # the exporter's own deprecations
-        program = torch.onnx.export(network.eval(), example, dynamic_shapes=shapes, dynamo=True, verbose=False)
-    assert program is not None
-    model = program.model_proto
-    for part in (model.graph, *model.graph.node, *model.graph.value_info, *model.graph.input, *model.graph.output):
-        del part.metadata_props[:]  # stack traces, with the paths of the machine that exported it
-    onnx.helper.set_model_props(model, {"inkstyle_format": MODEL_FORMAT} | (facts or {}))
-    onnx.save(model, path)
-
-
-@torch.no_grad()
-def check_parity(network: nn.Module, path: Path, inputs: tuple[Tensor, ...]) -> None:
-    """Raise an error unless the ONNX file computes what `network` does."""
-    exported = Network(path)(*(tensor.numpy() for tensor in inputs))
-    for expected, found in zip(network.eval()(*inputs), exported, strict=True):
-        if expected.shape != found.shape or not np.allclose(expected.numpy(), found, rtol=2e-3, atol=2e-3):
-            raise OutputError(f"{path.name}: ONNX and PyTorch disagree")
 
 
 def line_example(width: int) -> tuple[Tensor]:
@@ -82,25 +55,31 @@ def _warn_of_stale_context(model: LineModel, checkpoint: Path) -> None:
         print(f"{checkpoint}: trained on another line model; delete it and train the context again", file=sys.stderr)
 
 
-def _export_line(recipe: Recipe, folder: Path) -> None:
-    model, fonts = load_finetuned(recipe)
-    _warn_of_stale_context(model, recipe.checkpoint("context"))
-    save_weights(model, fonts, folder / "line.safetensors")
+def export_line(model: LineModel, fonts: list[str], folder: Path, examples: list[Pool], facts: dict[str, str]) -> None:
+    """It is quantized if there are `examples`."""
+    save_weights(model, fonts, folder / WEIGHTS_FILE)
     line = Inference(model.to(memory_format=torch.contiguous_format))  # type: ignore[call-overload]
-    fingerprint = hashlib.sha256((folder / "line.safetensors").read_bytes()).hexdigest()[:16]
-    facts = {"embedding": str(recipe.encoder.embedding), "fingerprint": fingerprint}
-    _write_onnx(line, line_example(256), ({3: WIDTH_STEP * Dim("steps")},), folder / LINE_FILE, facts)
+    fingerprint = hashlib.sha256((folder / WEIGHTS_FILE).read_bytes()).hexdigest()[:16]
+    facts = facts | {"embedding": str(model.font.embed.out_features), "fingerprint": fingerprint}
+    write_onnx(line, line_example(256), ({3: WIDTH_STEP * Dim("steps")},), folder / LINE_FILE, facts)
     for size in (1, 37):
         check_parity(line, folder / LINE_FILE, line_example(size * WIDTH_STEP))
-    if recipe.export.int8:
-        pools, rng = [Windows(Pool(recipe.pool(name)), []) for name in recipe.finetune.pools], np.random.default_rng(0)
+    if examples:
+        pools, rng = [Windows(pool, []) for pool in examples], np.random.default_rng(0)
         quantize(folder / LINE_FILE, (pool.draw(1, 512, rng)["ink"] for pool in pools for _ in range(_EXAMPLES)))
+
+
+def _export_finetuned(recipe: Recipe, folder: Path) -> None:
+    model, fonts = load_finetuned(recipe)
+    _warn_of_stale_context(model, recipe.checkpoint("context"))
+    examples = [Pool(recipe.pool(name)) for name in recipe.finetune.pools if recipe.export.int8]
+    export_line(model, fonts, folder, examples, {})
 
 
 def _export_context(recipe: Recipe, folder: Path) -> None:
     context = PageContext(recipe.encoder)
     load_part(context, recipe.checkpoint("context"), "context")
-    _write_onnx(context, context_example(context, 9), ({1: Dim("words")},) * 3, folder / CONTEXT_FILE)
+    write_onnx(context, context_example(context, 9), ({1: Dim("words")},) * 3, folder / CONTEXT_FILE)
     for size in (1, 37):
         check_parity(context, folder / CONTEXT_FILE, context_example(context, size))
     (folder / "context.safetensors").write_bytes(save(context.state_dict()))
@@ -110,7 +89,7 @@ def _export_detector(recipe: Recipe, folder: Path) -> None:
     network = CoreNetwork()
     load_part(network, recipe.checkpoint("detector"), "network")
     shapes = ({2: 16 * Dim("rows"), 3: 16 * Dim("columns")},)
-    _write_onnx(network, (255 * torch.rand(1, 1, 64, 96),), shapes, folder / DETECTOR_FILE)
+    write_onnx(network, (255 * torch.rand(1, 1, 64, 96),), shapes, folder / DETECTOR_FILE)
     check_parity(network, folder / DETECTOR_FILE, (255 * torch.rand(1, 1, 160, 32),))
     if recipe.export.int8:
         sources = (load_tiles(recipe, name, _EXAMPLES) for name in recipe.detector.pools)
@@ -128,7 +107,7 @@ def export_model(recipe: Recipe, folder: Path) -> None:
         scratch = Path(name)
         for shipped in (DETECTOR_FILE, GATE_FILE, INKS_FILE):
             shutil.copyfile(WEIGHTS / shipped, scratch / shipped)
-        _export_line(recipe, scratch)
+        _export_finetuned(recipe, scratch)
         _export_context(recipe, scratch)
         if recipe.detector.pools:
             _export_detector(recipe, scratch)

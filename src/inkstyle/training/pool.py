@@ -51,8 +51,12 @@ def write_pool(folder: Path, pages: Iterable[PoolPage | None]) -> int:
     return count
 
 
+def is_finished(folder: Path) -> bool:
+    return (folder / "pool.json").exists()
+
+
 def _require_finished(folder: Path) -> None:
-    if not (folder / "pool.json").exists():
+    if not is_finished(folder):
         raise InputError(f"{folder}: no finished pool here; make one with `inkstyle train synth`")
 
 

@@ -33,13 +33,17 @@ def _flag(glyph: Glyph, name: str) -> int:
 
 def pdfs_of(recipe: PoolRecipe) -> list[Path | zipfile.Path]:
     """The files of the recipe's split."""
-    validation = recipe.split == "validation"
-    return [file for file in list_files(recipe, ".pdf") if (zlib.crc32(file.name.encode()) % 10 == 0) == validation]
+    return [
+        file
+        for file in list_files(recipe, ".pdf")
+        if recipe.split in ("all", "train" if zlib.crc32(file.name.encode()) % 10 else "validation")
+    ]
 
 
 class PrintedPdfs:
-    def __init__(self, recipe: PoolRecipe, fonts: Path) -> None:
-        self.recipe = recipe
+    def __init__(self, recipe: PoolRecipe, fonts: Path, name_any_font: bool = False) -> None:
+        """Without `name_any_font`, a font that we have never heard of is unlabelled: it may be a known one renamed."""
+        self.recipe, self.name_any_font = recipe, name_any_font
         self.families = {name_key(family.name): family for family in load_families(fonts)}
         self.pages: list[tuple[bytes, int]] = []
         for file in pdfs_of(recipe):
@@ -56,7 +60,7 @@ class PrintedPdfs:
         name = known_name(glyph.style.font)
         if family := self.families.get(name_key(name)):
             return None if family.held_out else family.name
-        return name if glyph.style.font_class else None
+        return name if glyph.style.font_class or self.name_any_font else None
 
     def _row(self, glyph: Glyph, starts_word: bool, fonts: dict[str, int]) -> tuple[object, ...]:
         style, family = glyph.style, self._family(glyph)

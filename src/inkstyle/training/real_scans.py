@@ -1,5 +1,7 @@
 """Real scans without labels, cut into lines and words for contrastive pre-training."""
 
+import zipfile
+from contextlib import closing
 from functools import cached_property
 from pathlib import Path
 
@@ -7,7 +9,7 @@ import numpy as np
 
 from inkstyle.lines.detect import GeneralDetector
 from inkstyle.lines.strips import BASELINE, HEIGHT, Strip, cut_strip, grey_levels, to_grey, to_ink
-from inkstyle.pages import PageImage, naming, open_pages
+from inkstyle.pages import PageImage, naming, open_source
 from inkstyle.training.cutting import pack_lines
 from inkstyle.training.labels import CHARACTER, UNKNOWN, Rows
 from inkstyle.training.pool import PoolPage
@@ -29,26 +31,31 @@ def _words(strip: Strip) -> Rows:
     return rows
 
 
+def _source(file: Path | zipfile.Path) -> Path | bytes:
+    return file if isinstance(file, Path) else file.read_bytes()
+
+
 class RealScans:
     def __init__(self, recipe: PoolRecipe) -> None:
         self.recipe = recipe
-        self.files = list_files(recipe, ".jpg", ".jpeg", ".png", ".tif", ".tiff", ".pdf")
+        self.pages: list[tuple[Path | zipfile.Path, int]] = []
+        for file in list_files(recipe, ".jpg", ".jpeg", ".png", ".tif", ".tiff", ".pdf"):
+            with naming(Path(file.name)), closing(open_source(_source(file))) as pages:
+                self.pages += [(file, number) for number in range(1, pages.count + 1)]
 
     def __len__(self) -> int:
-        return len(self.files)
+        return len(self.pages)
 
     @cached_property
     def _detector(self) -> GeneralDetector:
         return GeneralDetector()
 
-    def images(self, index: int) -> list[PageImage]:
-        with naming(Path(self.files[index].name)):
-            return list(open_pages(self.files[index].read_bytes()))
+    def image(self, index: int) -> PageImage:
+        file, number = self.pages[index]
+        with naming(Path(file.name)), closing(open_source(_source(file))) as pages:
+            return pages.load(number, None)
 
     def make(self, index: int, rng: np.random.Generator) -> list[PoolPage | None]:
-        made = []
-        for page in self.images(index):
-            pixels = page.pixels if self.recipe.color else to_grey(page.pixels)
-            strips = [cut_strip(pixels, course) for course in self._detector(page.pixels)]
-            made.append(pack_lines([(strip, rows) for strip in strips if (rows := _words(strip)).size], []))
-        return made
+        page = self.image(index).pixels
+        strips = [cut_strip(page if self.recipe.color else to_grey(page), course) for course in self._detector(page)]
+        return [pack_lines([(strip, rows) for strip in strips if (rows := _words(strip)).size], [])]

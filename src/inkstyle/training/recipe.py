@@ -1,19 +1,25 @@
 """A recipe: one TOML file that says how a model is made, from its data to its export."""
 
 import tomllib
+from collections.abc import Callable
 from dataclasses import dataclass, field, fields
 from pathlib import Path
 from typing import Any, TypeVar, get_args, get_origin
 
 from inkstyle.errors import InputError, UsageError
 
+PRETEXT_TASKS = ("crop", "color", "reorder")
 _DEVICE_SHARES = {"print": 1.5, "screen": 1.5, "scan": 2.5, "fax": 1.8, "photo": 1.5, "worn": 1.5}
 _CHOICES = {
     "source": ("synthetic", "pdfs", "scans"),
-    "split": ("train", "validation"),
+    "split": ("train", "validation", "all"),
     "devices": tuple(_DEVICE_SHARES),
     "optimizer": ("muon", "adamw", "sgd"),
     "precision": ("32-true", "bf16-mixed", "16-mixed"),
+    "attention": ("maem", "se", "cbam", "none"),
+    "tasks": PRETEXT_TASKS,
+    "variant": ("none", "deepfont", "dropregion", "henet"),
+    "unit": ("segment", "character"),
 }
 _COUNTS = (
     "pages",
@@ -27,6 +33,14 @@ _COUNTS = (
     "words",
     "tiles",
     "trials",
+    "processes",
+    "machines",
+    "segments",
+    "scored",
+    "queries",
+    "heads",
+    "points",
+    "decoder_layers",
 )
 Table = TypeVar("Table")
 
@@ -42,12 +56,16 @@ class PoolRecipe:
     held_out_fonts: bool = False  # synthetic: use only the families that training never sees
     handwriting: str | None = None  # synthetic: a Parquet file of words
     files: str | None = None  # pdfs and scans: a folder or a zip file
-    split: str = "train"  # pdfs: or "validation", a fixed tenth of the documents
+    split: str = "train"  # pdfs: or "validation", a fixed tenth of the documents, or "all"
     copies: int = 1  # pdfs: how many devices each page goes through
 
 
 @dataclass(frozen=True)
 class EncoderRecipe:
+    backbone: str = "compact"  # or the name of a timm model, to which the sizes below do not apply
+    color: bool = False  # RGB in place of grey ink
+    attention: str = "maem"
+    delta: float = 0.2  # MAEM masks up to this share
     channels: tuple[int, int, int] = (32, 64, 96)
     width: int = 192
     dilations: tuple[int, ...] = (1, 2, 4, 8)
@@ -57,12 +75,12 @@ class EncoderRecipe:
 
 @dataclass(frozen=True)
 class StageRecipe:
-    """What pre-training, fine-tuning and the page context have in common."""
+    """What all stages have in common."""
 
     pools: dict[str, float] = field(default_factory=dict)  # the share of samples from each
     validation: tuple[str, ...] = ()
     steps: int = 1000
-    batch: int = 32
+    batch: int = 32  # of each process
     learning_rate: float = 2e-3
     weight_decay: float = 0.02
     optimizer: str = "muon"  # or "adamw" or "sgd"
@@ -70,6 +88,8 @@ class StageRecipe:
     compile: bool = False
     seed: int = 0
     checkpoint_every: int = 1000
+    processes: int = 1  # on each machine, one for each GPU
+    machines: int = 1
 
 
 @dataclass(frozen=True)
@@ -77,6 +97,32 @@ class PretrainRecipe(StageRecipe):
     temperature: float = 0.5  # the paper gives none
     kl_weight: float = 2.0
     projection: int = 256
+    scoring: bool = True  # the paired-view scoring module; without it, plain SimSiam
+    tasks: tuple[str, ...] = PRETEXT_TASKS
+
+
+@dataclass(frozen=True)
+class ClassifyRecipe(StageRecipe):
+    start_from: str = "pretrain"  # or the checkpoint of another pre-training, or "" for random weights
+    linear: bool = False  # linear evaluation: the encoder stays frozen
+    segments: int = 20_000  # linear evaluation: how many are encoded, once
+    scored: int = 5000  # from each validation pool
+    variant: str = "none"
+    unit: str = "segment"  # or "character", cut out by its true box
+
+
+@dataclass(frozen=True)
+class CharactersRecipe(StageRecipe):
+    """Deformable DETR's sizes default to those of its paper."""
+
+    start_from: str = "pretrain"  # as for `classify`
+    scored: int = 1000  # windows from each validation pool
+    width: int = 256
+    heads: int = 8
+    points: int = 4
+    encoder_layers: int = 6
+    decoder_layers: int = 6
+    queries: int = 64
 
 
 @dataclass(frozen=True)
@@ -96,6 +142,17 @@ class ContextRecipe(StageRecipe):
 class DetectorRecipe(StageRecipe):
     tiles: int = 30_000  # in all, shared out like the batch
     start_from: str = ""  # a safetensors file, or "" for random weights
+
+
+@dataclass(frozen=True)
+class AdaptRecipe(StageRecipe):
+    steps: int = 1200
+    learning_rate: float = 1e-3
+    weight_decay: float = 0.0
+    checkpoint_every: int = 200
+    pages: int = 200  # at most, of each kind of data
+    keep: float = 30.0  # how firmly the shipped model's answers for other text are held
+    attributes: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -122,6 +179,8 @@ class Recipe:
     encoder: EncoderRecipe
     pretrain: PretrainRecipe
     finetune: FinetuneRecipe
+    classify: ClassifyRecipe
+    characters: CharactersRecipe
     context: ContextRecipe
     detector: DetectorRecipe
     catalogue: CatalogueRecipe
@@ -162,7 +221,7 @@ def _table(kind: type[Table], title: str, table: object) -> Table:
             raise TypeError(f"unknown setting: {title}.{name}")
         if not _is_a(value, annotations[name]) or (name in _COUNTS and not value):
             raise ValueError(f"{title}.{name} cannot be {value!r}")
-        if name in _CHOICES and not set(value if isinstance(value, dict) else [value]) <= set(_CHOICES[name]):
+        if name in _CHOICES and not set(value if isinstance(value, dict | list) else [value]) <= set(_CHOICES[name]):
             raise ValueError(f"{title}.{name} takes {', '.join(_CHOICES[name])}")
     return kind(**table)
 
@@ -177,6 +236,8 @@ def _build(folder: str = "", fonts: str = "", pool_folder: str | None = None, **
         _table(EncoderRecipe, "encoder", tables.pop("encoder", {})),
         _table(PretrainRecipe, "pretrain", tables.pop("pretrain", {})),
         _table(FinetuneRecipe, "finetune", tables.pop("finetune", {})),
+        _table(ClassifyRecipe, "classify", tables.pop("classify", {})),
+        _table(CharactersRecipe, "characters", tables.pop("characters", {})),
         _table(ContextRecipe, "context", tables.pop("context", {})),
         _table(DetectorRecipe, "detector", tables.pop("detector", {})),
         _table(CatalogueRecipe, "catalogue", tables.pop("catalogue", {})),
@@ -190,11 +251,28 @@ def _build(folder: str = "", fonts: str = "", pool_folder: str | None = None, **
     return recipe
 
 
-def load_recipe(path: Path) -> Recipe:
-    """Paths in a recipe are relative to the working directory."""
+def _load(path: Path, build: Callable[..., Table]) -> Table:
     try:
-        return _build(**tomllib.loads(path.read_text(encoding="utf-8-sig")))
+        return build(**tomllib.loads(path.read_text(encoding="utf-8-sig")))
     except OSError as error:
         raise InputError(f"{path}: {error.strerror}") from error
     except (ValueError, TypeError) as error:
         raise InputError(f"{path}: not a valid recipe ({error})") from error
+
+
+def load_recipe(path: Path) -> Recipe:
+    """Paths in a recipe are relative to the working directory."""
+    return _load(path, _build)
+
+
+def _build_adapt(**tables: dict[str, Any]) -> AdaptRecipe:
+    if list(tables) != ["adapt"]:
+        raise ValueError("it must have the table [adapt] and no other")
+    recipe = _table(AdaptRecipe, "adapt", tables["adapt"])
+    if unused := tables["adapt"].keys() & {"pools", "validation", "compile", "processes", "machines"}:
+        raise TypeError(f"unknown setting: adapt.{min(unused)}")
+    return recipe
+
+
+def load_adapt_recipe(path: Path) -> AdaptRecipe:
+    return _load(path, _build_adapt)

@@ -38,10 +38,12 @@ def any_kind(recipe: PoolRecipe, rng: np.random.Generator) -> str:
 
 
 def list_files(recipe: PoolRecipe, *suffixes: str) -> list[Path | zipfile.Path]:
-    """The files of a folder or a zip file, at any depth."""
+    """The file itself, or those of a folder or a zip file, at any depth."""
     path = Path(recipe.files or "")
     if not recipe.files or not path.exists():
         raise InputError(f"{path}: a pool of {recipe.source} needs `files`, a folder or a zip file")
+    if path.is_file() and path.suffix.lower() in suffixes:
+        return [path]
     if not path.is_dir() and not zipfile.is_zipfile(path):
         raise InputError(f"{path}: neither a folder nor a zip file")
     entries: list[Path | zipfile.Path] = (
@@ -53,11 +55,11 @@ def list_files(recipe: PoolRecipe, *suffixes: str) -> list[Path | zipfile.Path]:
 class SyntheticPages:
     def __init__(self, recipe: PoolRecipe, fonts: Path) -> None:
         self.recipe = recipe
-        families = [family for family in load_families(fonts) if family.held_out == recipe.held_out_fonts]
-        if not families:
+        self.families = [family for family in load_families(fonts) if family.held_out == recipe.held_out_fonts]
+        if not self.families:
             raise InputError(f"{fonts}: there are no font families for this pool")
         handwriting = Handwriting(Path(recipe.handwriting)) if recipe.handwriting else None
-        self.workshop = Workshop(TypeCase(fonts, families, recipe.common_fonts), Vocabulary(fonts), handwriting)
+        self.workshop = Workshop(TypeCase(fonts, self.families, recipe.common_fonts), Vocabulary(fonts), handwriting)
 
     def __len__(self) -> int:
         return self.recipe.pages

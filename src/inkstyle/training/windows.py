@@ -33,7 +33,7 @@ class Windows:
         self._font_class = font_classes(pool, fonts)
         box = pool.characters["box"]
         centres = np.repeat(pool.line_starts[:-1], pool.lines["characters"]) + (box[:, 0] + box[:, 2]) / 2
-        self._centres = np.maximum.accumulate(centres)  # an overhanging letter may pass its neighbour
+        self.centres = np.maximum.accumulate(centres)  # an overhanging letter may pass its neighbour
         self._words = np.cumsum(pool.characters["starts_word"], dtype=np.int32)
 
     def _line_at(self, x: NDArray[Any]) -> NDArray[Any]:
@@ -41,7 +41,7 @@ class Windows:
 
     def _neighbours(self, x: NDArray[Any]) -> tuple[NDArray[Any], NDArray[Any], NDArray[Any]]:
         """The characters before and after each position, and whichever has its ink nearer."""
-        after = np.searchsorted(self._centres, x).clip(1, len(self._centres) - 1)
+        after = np.searchsorted(self.centres, x).clip(1, len(self.centres) - 1)
         before = after - 1
         return before, after, np.where(self._outside(before, x) < self._outside(after, x), before, after)
 
@@ -50,7 +50,7 @@ class Windows:
         return np.asarray((box[index, 2] - box[index, 0]) / 2)
 
     def _outside(self, index: NDArray[Any], x: NDArray[Any]) -> NDArray[Any]:
-        return np.asarray(abs(x - self._centres[index]) - self._half_width(index))
+        return np.asarray(abs(x - self.centres[index]) - self._half_width(index))
 
     def ink(self, starts: NDArray[Any], width: int) -> NDArray[np.float32]:
         x = starts[:, None] + np.arange(width)
@@ -84,7 +84,7 @@ class Windows:
         """One CTC path through the text: each character over its own middle, and blanks between."""
         x = starts[:, None] + np.arange(FRAME / 2, width, FRAME)
         before, after, _ = self._neighbours(x)
-        behind, ahead = x - self._centres[before], self._centres[after] - x
+        behind, ahead = x - self.centres[before], self.centres[after] - x
         nearest, distance = np.where(behind < ahead, before, after), np.minimum(behind, ahead)
         reach = np.minimum(self._half_width(nearest) / 2, (behind + ahead - FRAME) / 2).clip(FRAME / 2)
         spelled = _CLASS_OF_CODE[self.pool.characters["code"][nearest]]

@@ -119,5 +119,5 @@ def marked_pages(source: Source, index: int, rng: np.random.Generator, guess: bo
             page = MarkedPage(grey, list(_courses(sheet.lines, device)), moved(guessed, np.linalg.inv(in_points)))
             yield _captured(page, sheet.dpi, device, rng)
     elif isinstance(source, RealScans):
-        for image in source.images(index):
-            yield from [MarkedPage(to_grey(image.pixels), [], _teacher()(image.pixels) if guess else [])] * 6
+        image = source.image(index)
+        yield from [MarkedPage(to_grey(image.pixels), [], _teacher()(image.pixels) if guess else [])] * 6

@@ -16,7 +16,7 @@ from PIL import ImageFont
 
 from inkstyle.clones import known_name, name_key
 from inkstyle.errors import SetupError
-from inkstyle.training.synth.fetch import FONT_SUFFIXES
+from inkstyle.fonts.files import font_files
 from inkstyle.training.synth.popularity import POPULARITY
 from inkstyle.training.synth.provenance import COMES_WITH, provenance, serves_another_script
 
@@ -156,8 +156,7 @@ def index_fonts(folder: Path, held_out: Collection[str] | None = None) -> list[F
     names: dict[str, str] = {}
     packages: dict[str, list[Path]] = defaultdict(list)
     plainest: dict[str, tuple[int, Face, ImageFont.FreeTypeFont]] = {}
-    paths = (path for path in folder.rglob("*") if path.suffix.lower() in FONT_SUFFIXES)
-    for path in sorted(paths, key=lambda path: (path.parent.name == FROM_PDFS, path)):  # a whole font goes first
+    for path in sorted(font_files(folder), key=lambda path: path.parent.name == FROM_PDFS):  # a whole font goes first
         try:
             described = _describe(path, folder)
         except Exception:  # fontTools raises every kind of error on a malformed table

@@ -4,7 +4,8 @@ import torch
 from torch import Tensor, nn
 
 from inkstyle.training.recipe import EncoderRecipe
-from inkstyle.training.taco.maem import Maem, conv_block
+from inkstyle.training.taco.attention import attention_block
+from inkstyle.training.taco.maem import conv_block
 
 
 class Residual(nn.Module):
@@ -25,7 +26,7 @@ def _along_the_line(width: int, dilation: int) -> Residual:
 class LineEncoder(nn.Module):
     """Three convolutional stages and MAEM see the letterforms; dilated convolutions add their neighbours.
 
-    Maps `(batch, 1, 32, w)` to `(batch, w / 4, width)`, for any `w` that is a multiple of 16.
+    Maps `(batch, channels, 32, w)` to `(batch, w / 4, width)`, for any `w` that is a multiple of 16.
     """
 
     def __init__(self, recipe: EncoderRecipe) -> None:
@@ -33,12 +34,12 @@ class LineEncoder(nn.Module):
         first, second, third = recipe.channels
         self.width = width = recipe.width
         self.stages = nn.Sequential(
-            conv_block(1, first, 6, 2),
+            conv_block(3 if recipe.color else 1, first, 6, 2),
             conv_block(first, second, 3, 2),
             Residual(conv_block(second, second, 3)),
             conv_block(second, third, 3, (2, 1)),
             Residual(conv_block(third, third, 3)),
-            Maem(third, narrow=16),
+            attention_block(recipe, third),
         )
         self.to_columns = nn.Sequential(
             nn.Conv2d(third, width, (4, 1), bias=False), nn.BatchNorm2d(width), nn.ReLU(inplace=True)
@@ -57,6 +58,16 @@ class LineEncoder(nn.Module):
         columns = self.neighbours(self.to_columns(shapes))
         details = self.details(torch.cat([*shapes.split(1, dim=2), columns], dim=1))
         return columns.squeeze(2).transpose(1, 2), details.squeeze(2).transpose(1, 2)
+
+    def first_map(self, strips: Tensor) -> Tensor:
+        shapes: Tensor = self.stages[0](strips)
+        return shapes
+
+    def last_maps(self, strips: Tensor) -> list[Tensor]:
+        """What the last three stages give."""
+        strokes = self.stages[:3](strips)
+        shapes = self.stages[3:](strokes)
+        return [strokes, shapes, self.neighbours(self.to_columns(shapes))]
 
     def forward(self, strips: Tensor) -> Tensor:
         columns: Tensor = self.neighbours(self.to_columns(self.stages(strips)))

@@ -1,7 +1,6 @@
 """Multi-head fine-tuning, and linear evaluation."""
 
 import math
-from collections import defaultdict
 from pathlib import Path
 from typing import Any, Self
 
@@ -19,6 +18,7 @@ from inkstyle.training.loop import Batch, Sampler, Stage, fit, load_checkpoint, 
 from inkstyle.training.pool import Pool
 from inkstyle.training.recipe import Recipe
 from inkstyle.training.taco import probes
+from inkstyle.training.taco.font_list import font_shares, stage_fonts
 from inkstyle.training.taco.heads import (
     PAPER_WEIGHTS,
     Words,
@@ -33,14 +33,28 @@ from inkstyle.training.taco.stored import load_weights
 from inkstyle.training.windows import Windows, join, share_out
 
 _CTC_EVERY = 8  # CTC is slow on a CPU, so most windows learn from their known path alone
-_LEAST_FONT_SHARE = 2e-5  # a font seen less often than this gets no prototype
 _VALIDATION_WINDOWS = 1024
-_BATCHES_PER_NEW_FONT = 0.4
+
+
+def line_losses(model: LineModel, batch: Batch) -> dict[str, Tensor]:
+    columns, words = model(batch["ink"]), Words(batch["word"], least_columns=3)
+    return {
+        "font": class_loss(model.font(words.mean(columns.font)), words.shared(batch["font"])[:, 0]),
+        "passage_font": passage_font_loss(model.font, columns.font, batch["font"]),
+        **dict(zip(FLAGS, flag_losses(columns.flags, batch["flags"]), strict=True)),
+        **dict(zip(MEASURES, measure_losses(columns.measures, batch["measures"]), strict=True)),
+        "text": class_loss(columns.text.flatten(0, 1), batch["frames"].flatten()),
+        "ctc": ctc_loss(columns.text[::_CTC_EVERY], batch["frames"][::_CTC_EVERY]),
+    }
 
 
 class Finetuning(Stage):
+    fonts: list[str]
+
     def __init__(self, recipe: Recipe, fonts: list[str]) -> None:
         super().__init__()
+        if recipe.encoder.backbone != "compact" or recipe.encoder.color:
+            raise UsageError("the line model needs the compact encoder in grey; `inkstyle train classify` takes any")
         self.recipe, self.fonts = recipe, fonts
         self.model = LineModel(recipe.encoder, len(fonts))
         self.model.encoder.requires_grad_(not recipe.finetune.linear)
@@ -55,15 +69,7 @@ class Finetuning(Stage):
         return self
 
     def losses(self, batch: Batch) -> dict[str, Tensor]:
-        columns, words = self.model(batch["ink"]), Words(batch["word"], least_columns=3)
-        parts = {
-            "font": class_loss(self.model.font(words.mean(columns.font)), words.shared(batch["font"])[:, 0]),
-            "passage_font": passage_font_loss(self.model.font, columns.font, batch["font"]),
-            **dict(zip(FLAGS, flag_losses(columns.flags, batch["flags"]), strict=True)),
-            **dict(zip(MEASURES, measure_losses(columns.measures, batch["measures"]), strict=True)),
-            "text": class_loss(columns.text.flatten(0, 1), batch["frames"].flatten()),
-            "ctc": ctc_loss(columns.text[::_CTC_EVERY], batch["frames"][::_CTC_EVERY]),
-        }
+        parts = line_losses(self.model, batch)
         loss = torch.stack([self.weights[name] * part for name, part in parts.items()]).sum()
         return {"loss": loss} | {
             name: parts[name].detach() for name in ("font", "passage_font", *FLAGS[:4], "log_em", "ctc")
@@ -94,33 +100,16 @@ class Finetuning(Stage):
             "letters": float(text.float().mean()),
         }
 
-    def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
-        checkpoint["fonts"] = self.fonts
-
     def configure_optimizers(self) -> Any:
         return optimizers.configure(self, self.model.encoder, self.recipe.finetune)
 
 
-def font_shares(pools: list[Pool], shares: list[float]) -> dict[str, float]:
-    """The fonts that get a prototype, commonest first, with their shares of the training text."""
-    total: dict[str, float] = defaultdict(float)
-    for pool, share in zip(pools, shares, strict=True):
-        fonts = pool.characters["font"]
-        for name, count in zip(
-            pool.fonts, np.bincount(fonts[fonts != UNKNOWN], minlength=len(pool.fonts)), strict=True
-        ):
-            total[name] += count / len(fonts) * share / sum(shares)
-    return {
-        name: total[name] for name in sorted(total, key=lambda name: -total[name]) if total[name] >= _LEAST_FONT_SHARE
-    }
-
-
 @torch.no_grad()
-def _place_prototypes(model: LineModel, new: list[int], sample: Sampler) -> None:
+def place_prototypes(model: LineModel, new: list[int], sample: Sampler, batches_per_font: float = 0.4) -> None:
     """Start each new font where the model already embeds its text. From a random place, a rare one never arrives."""
     prototypes, rng = model.font.prototypes, np.random.default_rng(0)
     sums = torch.zeros_like(prototypes)
-    for _ in range(math.ceil(len(new) * _BATCHES_PER_NEW_FONT)):
+    for _ in range(math.ceil(len(new) * batches_per_font)):
         batch = sample(rng)
         known = batch["font"] != UNKNOWN
         sums.index_add_(0, batch["font"][known], model.eval()(batch["ink"]).font[known])
@@ -134,7 +123,7 @@ def _start(model: LineModel, fonts: list[str], recipe: Recipe, sample: Sampler) 
         if source == "pretrain":
             load_part(model.encoder, recipe.checkpoint("pretrain"), "encoder")
         elif source:
-            _place_prototypes(model, load_weights(model, fonts, Path(source)), sample)
+            place_prototypes(model, load_weights(model, fonts, Path(source)), sample)
     except RuntimeError as error:
         raise InputError(f"{source}: these weights do not fit the recipe's encoder") from error
 
@@ -151,7 +140,7 @@ def finetune(recipe: Recipe) -> None:
     settings = recipe.finetune
     pools, shares = [Pool(recipe.pool(name)) for name in settings.pools], list(settings.pools.values())
     checkpoint, common = recipe.checkpoint("finetune"), font_shares(pools, shares)
-    fonts = load_checkpoint(checkpoint)["fonts"] if checkpoint.exists() else list(common)  # the pools may have changed
+    fonts = stage_fonts(pools, shares, checkpoint)
     sources = list(zip([Windows(pool, fonts) for pool in pools], share_out(settings.batch, shares), strict=True))
 
     def sample(rng: np.random.Generator) -> Batch:

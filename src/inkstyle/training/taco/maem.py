@@ -15,21 +15,23 @@ def mask_patches(features: Tensor, patch: int, delta: float) -> Tensor:
     """Zero whole patches, other ones in each channel, at a rate drawn for each sample from U(0, delta)."""
     batch, channels, height, width = features.shape
     rate = torch.rand(batch, 1, 1, 1, device=features.device) * delta
-    kept = torch.rand(batch, channels, height // patch, width // patch, device=features.device) >= rate
-    return features * kept.repeat_interleave(patch, 2).repeat_interleave(patch, 3)
+    high = min(patch, height)
+    kept = torch.rand(batch, channels, height // high, width // patch, device=features.device) >= rate
+    return features * kept.repeat_interleave(high, 2).repeat_interleave(patch, 3)
 
 
 def patch_attention(query: Tensor, key: Tensor, value: Tensor, patch: int, heads: int) -> Tensor:
     """Equation 2: self-attention whose tokens are patches, with the channels shared out among the heads."""
     batch, channels, height, width = query.shape
-    rows, columns, depth = height // patch, width // patch, channels // heads
+    high = min(patch, height)
+    rows, columns, depth = height // high, width // patch, channels // heads
 
     def patchify(features: Tensor) -> Tensor:
-        split = features.reshape(batch, heads, depth, rows, patch, columns, patch)
-        return split.permute(0, 1, 3, 5, 2, 4, 6).reshape(batch, heads, rows * columns, depth * patch * patch)
+        split = features.reshape(batch, heads, depth, rows, high, columns, patch)
+        return split.permute(0, 1, 3, 5, 2, 4, 6).reshape(batch, heads, rows * columns, depth * high * patch)
 
     mixed = functional.scaled_dot_product_attention(patchify(query), patchify(key), patchify(value))
-    split = mixed.reshape(batch, heads, rows, columns, depth, patch, patch)
+    split = mixed.reshape(batch, heads, rows, columns, depth, high, patch)
     return split.permute(0, 1, 4, 2, 5, 3, 6).reshape(batch, channels, height, width)
 
 
@@ -37,7 +39,7 @@ class Maem(nn.Module):
     """Mask, smooth with 1x1 blocks, attend over patches, and add the result to the features.
 
     The projections are narrow, as the paper's parameter count requires. Height and width must be
-    multiples of `patch`. Nothing is masked at inference.
+    multiples of `patch`, but a lower map gets lower patches. Nothing is masked at inference.
     """
 
     def __init__(self, channels: int, narrow: int, patch: int = 4, heads: int = 4, delta: float = 0.2) -> None:

@@ -1,5 +1,6 @@
 """Contrastive pre-training: SimSiam on attribute views, with the paired-view scoring module."""
 
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -7,15 +8,15 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from inkstyle.lines.strips import COLUMN
 from inkstyle.training import optimizers
 from inkstyle.training.labels import UNKNOWN
-from inkstyle.training.loop import Batch, Stage, fit
+from inkstyle.training.loop import Batch, Stage, fit, load_part
 from inkstyle.training.pool import Pool
-from inkstyle.training.recipe import Recipe
-from inkstyle.training.taco.encoder import LineEncoder
+from inkstyle.training.recipe import PretrainRecipe, Recipe
+from inkstyle.training.taco.backbones import build_encoder, mean_of_used
 from inkstyle.training.taco.losses import pair_scores, scored_cosine_loss, spread, uniformity_loss
 from inkstyle.training.taco.segments import draw_views
+from inkstyle.training.whole_batch import from_all_processes
 from inkstyle.training.windows import join, share_out
 
 _PROBE_SEGMENTS = 600
@@ -33,37 +34,52 @@ def nearest_neighbour_accuracy(features: Tensor, labels: Tensor) -> float:
     return float((labels[(unit @ unit.T).fill_diagonal_(-2).argmax(1)] == labels).float().mean())
 
 
+def represent(encoder: nn.Module, ink: Tensor, widths: Tensor) -> Tensor:
+    return mean_of_used(encoder(ink), widths / ink.shape[-1])
+
+
+class Contrast(nn.Module):
+    """SimSiam's two heads, and the loss of an encoder on three views of each sample."""
+
+    def __init__(self, width: int, recipe: PretrainRecipe) -> None:
+        super().__init__()
+        self.recipe, size = recipe, recipe.projection
+        self.project = nn.Sequential(_mlp(width, size, size), nn.BatchNorm1d(size, affine=False))
+        self.predict = _mlp(size, size // 4, size)
+
+    def forward(self, encoder: nn.Module, views: Tensor, widths: Tensor) -> dict[str, Tensor]:
+        z_i, z_j = (self.project(represent(encoder, views[:, view], widths[:, view])) for view in (0, 1))
+        h_i, h_j = self.predict(z_i), self.predict(z_j)
+        z_i, z_j, h_i, h_j = map(from_all_processes, (z_i, z_j, h_i, h_j))
+        scores = z_i.new_full((len(z_i),), 1 / len(z_i), dtype=torch.float32)
+        if self.recipe.scoring:
+            with torch.no_grad():
+                z_k = from_all_processes(self.project(represent(encoder, views[:, 2], widths[:, 2])))
+            scores = pair_scores(z_i, h_j, z_k, self.recipe.temperature)
+        cosine, divergence = scored_cosine_loss(z_i, z_j, h_i, h_j, scores), uniformity_loss(scores)
+        loss = cosine + self.recipe.kl_weight * divergence
+        return {"loss": loss, "cosine": cosine.detach(), "kl": divergence.detach(), "spread": spread(z_i)}
+
+
 class Pretraining(Stage):
     def __init__(self, recipe: Recipe) -> None:
         super().__init__()
-        self.recipe, size = recipe, recipe.pretrain.projection
-        self.encoder = LineEncoder(recipe.encoder)
-        self.project = nn.Sequential(_mlp(self.encoder.width, size, size), nn.BatchNorm1d(size, affine=False))
-        self.predict = _mlp(size, size // 4, size)
-
-    def represent(self, batch: Batch, view: int) -> Tensor:
-        """The mean feature of a view's columns, without its padding."""
-        columns = self.encoder(batch["ink"][:, view])
-        used = torch.arange(columns.shape[1], device=columns.device) * COLUMN < batch["widths"][:, view, None]
-        mean: Tensor = (columns * used[..., None]).sum(1) / used.sum(1, keepdim=True)
-        return mean
+        self.recipe = recipe
+        self.encoder = build_encoder(recipe.encoder)
+        self.contrast = Contrast(self.encoder.width, recipe.pretrain)
 
     def losses(self, batch: Batch) -> dict[str, Tensor]:
-        z_i, z_j = (self.project(self.represent(batch, view)) for view in (0, 1))
-        h_i, h_j = self.predict(z_i), self.predict(z_j)
-        with torch.no_grad():
-            z_k = self.project(self.represent(batch, 2))
-        scores = pair_scores(z_i, h_j, z_k, self.recipe.pretrain.temperature)
-        cosine, divergence = scored_cosine_loss(z_i, z_j, h_i, h_j, scores), uniformity_loss(scores)
-        loss = cosine + self.recipe.pretrain.kl_weight * divergence
-        return {"loss": loss, "cosine": cosine.detach(), "kl": divergence.detach(), "spread": spread(z_i)}
+        losses: dict[str, Tensor] = self.contrast(self.encoder, batch["ink"], batch["widths"])
+        return losses
 
     def figures(self) -> dict[str, float]:
         figures = {}
         for name in self.recipe.pretrain.validation:
-            views = join([draw_views(Pool(self.recipe.pool(name)), _PROBE_SEGMENTS, np.random.default_rng(0))])
+            pool, rng = Pool(self.recipe.pool(name)), np.random.default_rng(0)
+            views = join([draw_views(pool, _PROBE_SEGMENTS, rng, self.recipe.encoder.color)])
             batch = {key: value[views["font"] != UNKNOWN].to(self.device) for key, value in views.items()}
-            figures[f"{name}/font_knn"] = nearest_neighbour_accuracy(self.represent(batch, 2), batch["font"])
+            features = represent(self.encoder, batch["ink"][:, 2], batch["widths"][:, 2])
+            figures[f"{name}/font_knn"] = nearest_neighbour_accuracy(features, batch["font"])
         return figures
 
     def configure_optimizers(self) -> Any:
@@ -76,10 +92,17 @@ def pretrain(recipe: Recipe) -> None:
     counts = share_out(settings.batch, list(settings.pools.values()))
 
     def sample(rng: np.random.Generator) -> Batch:
-        return join([draw_views(pool, count, rng) for pool, count in zip(pools, counts, strict=True) if count])
+        drawn = zip(pools, counts, strict=True)
+        return join([draw_views(pool, n, rng, recipe.encoder.color, settings.tasks) for pool, n in drawn if n])
 
     torch.manual_seed(settings.seed)
     stage = Pretraining(recipe)
     if settings.compile:
         stage.encoder.compile()
     fit(stage, sample, settings, recipe.checkpoint("pretrain"))
+
+
+def start_encoder(encoder: nn.Module, recipe: Recipe, start_from: str) -> None:
+    """Load pre-trained weights: the recipe's own for "pretrain", else a checkpoint's, or none for ""."""
+    if start_from:
+        load_part(encoder, recipe.checkpoint("pretrain") if start_from == "pretrain" else Path(start_from), "encoder")

@@ -1,10 +1,13 @@
 """The paper's pretext tasks: reordering, cropping and rescaling, and colour jitter."""
 
+from collections.abc import Sequence
+
 import cv2
 import numpy as np
 
 from inkstyle.lines.strips import HEIGHT, LUMA, Pixels
 from inkstyle.training.labels import Rows
+from inkstyle.training.recipe import PRETEXT_TASKS
 
 VIEW_WIDTH = 256
 
@@ -59,7 +62,16 @@ def jitter_color(segment: Pixels, rng: np.random.Generator, chance: float = 0.8)
     return np.asarray(cv2.cvtColor(hsv, cv2.COLOR_HSV2RGB_FULL), np.uint8)
 
 
-def three_views(words: list[Pixels], rng: np.random.Generator) -> tuple[Pixels, Pixels, Pixels]:
-    """Two augmented views of one style's words, and the intact one for the scoring module. None is padded yet."""
-    first, second = (jitter_color(rescale(crop(reorder(words, rng), rng)), rng) for _ in range(2))
-    return first, second, jitter_color(rescale(np.hstack(words)), rng)
+def augmented(words: list[Pixels], rng: np.random.Generator, tasks: Sequence[str]) -> Pixels:
+    """A view of one style's words, not padded yet."""
+    view = reorder(words, rng) if "reorder" in tasks else np.hstack(words)
+    view = rescale(crop(view, rng) if "crop" in tasks else view)
+    return jitter_color(view, rng) if "color" in tasks else view
+
+
+def three_views(
+    words: list[Pixels], rng: np.random.Generator, tasks: Sequence[str] = PRETEXT_TASKS
+) -> tuple[Pixels, Pixels, Pixels]:
+    """Two augmented views, and the intact one for the scoring module."""
+    intact = [task for task in tasks if task == "color"]
+    return augmented(words, rng, tasks), augmented(words, rng, tasks), augmented(words, rng, intact)

@@ -1,0 +1,1 @@
+"""Adapting the shipped model to a user's documents."""

@@ -1,0 +1,1 @@
+"""The character detector: Deformable DETR on the TaCo encoder."""
