@@ -105,3 +105,30 @@ def write_words(tmp_path: Path) -> Callable[..., Path]:
 def pytest_configure():
     """A shell starts a background job with SIGINT ignored, and the programs that tests interrupt would inherit that."""
     signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+@pytest.fixture(scope="session")
+def toy_pool_folder(tmp_path_factory):
+    from toy_data import write_fonts
+    from toy_training import inkstyle, write_recipe
+
+    folder = tmp_path_factory.mktemp("toy-pool")
+    write_fonts(folder / "fonts")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.chdir(folder)
+        write_recipe(folder)
+        assert inkstyle("train synth toy.toml --jobs 1") == 0
+    return folder
+
+
+@pytest.fixture
+def toy_recipe(toy_pool_folder, tmp_path, monkeypatch):
+    """Works in a new folder, where it is also toy.toml."""
+    from toy_training import write_recipe
+
+    from inkstyle.training.recipe import load_recipe
+
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("CUDA_VISIBLE_DEVICES", "")
+    write_recipe(toy_pool_folder)
+    return load_recipe(tmp_path / "toy.toml")

@@ -110,7 +110,7 @@ def test_equation_5s_divergence_runs_from_the_uniform_distribution_to_the_scores
 
 def test_pretraining_minimises_equation_5(recipe, pool, rng):
     stage, outputs = Pretraining(recipe("[pretrain]\ntemperature = 0.05\nprojection = 8")), []
-    for head in (stage.project, stage.predict):
+    for head in (stage.contrast.project, stage.contrast.predict):
         head.register_forward_hook(lambda module, inputs, output: outputs.append(output.tolist()))
     loss = stage.losses(join([draw_views(pool, 6, rng)]))["loss"]
     z_i, z_j, h_i, h_j, z_k = outputs
@@ -200,8 +200,8 @@ def test_spans_end_where_the_style_changes_and_leave_out_mixed_words():
 def test_a_segment_is_of_one_style_and_carries_its_font(pool, rng):
     widths = {0: set(), 1: set()}
     for _ in range(40):
-        words, font = draw_segment(pool, rng)
-        widths[font].add(tuple(word.shape[1] for word in words))
+        words, labels = draw_segment(pool, rng)
+        widths[labels["font"].item()].add(tuple(word.shape[1] for word in words))
     assert widths == {0: {(55, 72, 72, 19), (72, 72, 19)}, 1: {(60, 60, 43)}}
 
 

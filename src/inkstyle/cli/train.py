@@ -143,7 +143,7 @@ def experiments(
     recipe: RecipePath,
     tables: Annotated[list[int] | None, typer.Option("--table", help="1 to 5; may be repeated. Default: all.")] = None,
     minutes: Annotated[
-        float, typer.Option(min=0.001, help="CPU time of a run. All tables take 44 times as much.")
+        float, typer.Option(min=0.001, help="CPU time of a run. All tables take 41 times as much.")
     ] = 10,
     jobs: JobsOption = None,
 ) -> None:

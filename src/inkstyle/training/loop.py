@@ -141,7 +141,8 @@ def load_part(module: torch.nn.Module, path: Path, attribute: str) -> None:
 
 def fit(stage: Stage, sample: Sampler, recipe: StageRecipe, checkpoint: Path) -> None:
     """Train to the recipe's last step, from `checkpoint` if it exists, on a GPU if there is one."""
-    logging.getLogger("lightning.pytorch").setLevel(logging.ERROR)
+    for part in ("pytorch", "fabric"):
+        logging.getLogger(f"lightning.{part}").setLevel(logging.ERROR)
     checkpoint.parent.mkdir(parents=True, exist_ok=True)
     first = 0
     if checkpoint.exists():

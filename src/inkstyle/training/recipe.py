@@ -146,7 +146,7 @@ class DetectorRecipe(StageRecipe):
 
 @dataclass(frozen=True)
 class AdaptRecipe(StageRecipe):
-    steps: int = 1200
+    steps: int = 600
     learning_rate: float = 1e-3
     weight_decay: float = 0.0
     checkpoint_every: int = 200

@@ -25,7 +25,7 @@ from inkstyle.training.windows import Windows, join, share_out
 
 _WINDOW = 384
 _WEIGHTS = {"font": 2, "passage_font": 2, "bold": 18, "italic": 7, "underline": 12, "strike": 8, "log_em": 20}
-_WEIGHTS |= {"baseline": 8, "text": 9, "ctc": 9}  # any other counts 4; these are as the shipped model had them
+_WEIGHTS |= {"baseline": 8, "text": 3, "ctc": 40}  # any other counts 4
 _STRETCHES = 0.8, 1.3  # of the general text, so that its few fonts stand for many
 
 
@@ -66,7 +66,7 @@ class Adaptation(Stage):
         shown = {"drift": drift(self.model(batch["general"]), taught)}
         loss = self.recipe.keep * shown["drift"]
         if "frames" in batch:
-            parts = line_losses(self.model, batch)
+            parts = line_losses(self.model, batch, ctc_every=1)  # a corrected word does not say where its letters are
             loss = loss + torch.stack([_WEIGHTS.get(name, 4) * part for name, part in parts.items()]).sum()
             shown |= {name: parts[name] for name in ("font", "bold", "log_em", "ctc")}
         if "views" in batch:

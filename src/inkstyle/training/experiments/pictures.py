@@ -49,7 +49,7 @@ def draw_tsne(base: Recipe, runs: dict[str, Run]) -> bytes:
         features, fonts = map(torch.cat, zip(*found, strict=True))
         features, fonts = (part[(fonts != UNKNOWN) & (fonts < _FONTS)] for part in (features, fonts))
         points = TSNE(perplexity=min(30, len(fonts) / 3), random_state=0).fit_transform(features.numpy())
-        axes.scatter(*points.T, c=fonts, cmap="tab20", vmin=0, vmax=_FONTS - 1, s=6)
+        axes.scatter(*points.T, c=fonts.numpy(), cmap="tab20", vmin=0, vmax=_FONTS - 1, s=6)
         agreement = nearest_neighbour_accuracy(features, fonts)
         axes.set(title=f"{title}\n{agreement:.0%} share their nearest neighbour's font", xticks=[], yticks=[])
     return _png(figure)
@@ -75,7 +75,7 @@ def draw_grad_cam(base: Recipe, runs: dict[str, Run]) -> bytes:
         column[0].set_title(title)
         for axes, ink, heat in zip(column, batch["ink"], grad_cam(stage, batch), strict=True):
             whole = (0, VIEW_WIDTH, HEIGHT, 0)
-            axes.imshow(ink.mean(0), "gray_r", extent=whole)
-            axes.imshow(heat, "jet", alpha=0.4, interpolation="bilinear", extent=whole, vmin=0, vmax=1)
+            axes.imshow(ink.mean(0).numpy(), "gray_r", extent=whole)
+            axes.imshow(heat.numpy(), "jet", alpha=0.4, interpolation="bilinear", extent=whole, vmin=0, vmax=1)
             axes.set_axis_off()
     return _png(figure)

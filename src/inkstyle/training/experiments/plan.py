@@ -133,9 +133,9 @@ TABLES = {
     5: Table("The font of each character", ("found", "precision", "recall"), (
         Row("Char-Cls", _char_cls("char-cls", None), (77.5, 78.8)),
         Row("Char-Cls, pre-trained", _char_cls("char-cls-taco", _PRETRAINED), (89.2, 88.6)),
-        Row("Deformable DETR", (Run("detr", "characters", 4),), (90.8, 86.4)),
-        Row("Deformable DETR, pre-trained", (Run("detr-taco", "characters", 4, after=_PRETRAINED),), (96.9, 93.6)),
-        Row("columns", (Run("columns", "finetune", 4, {"color": False}),)),
+        Row("Deformable DETR", (Run("detr", "characters", 3),), (90.8, 86.4)),
+        Row("Deformable DETR, pre-trained", (Run("detr-taco", "characters", 3, after=_PRETRAINED),), (96.9, 93.6)),
+        Row("columns", (Run("columns", "finetune", 3, {"color": False}),)),
         Row("columns, the shipped model", (Run("shipped", "finetune", 0, {"color": False}),)),
     )),
 }

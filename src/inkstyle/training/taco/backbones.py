@@ -44,7 +44,7 @@ class TimmEncoder(nn.Module):
                 self._attend(recipe)
             with torch.no_grad():
                 self.width: int = self.eval()(torch.zeros(1, channels, HEIGHT, VIEW_WIDTH)).shape[-1]
-        except (RuntimeError, AssertionError, AttributeError, ValueError) as error:
+        except Exception as error:  # each model fails in its own way
             fault = f"{recipe.backbone} with attention = {recipe.attention!r} cannot take {HEIGHT}x{VIEW_WIDTH} pixels"
             raise UsageError(f"{fault} ({error})") from error
         self.train()

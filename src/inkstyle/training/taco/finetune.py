@@ -36,7 +36,7 @@ _CTC_EVERY = 8  # CTC is slow on a CPU, so most windows learn from their known p
 _VALIDATION_WINDOWS = 1024
 
 
-def line_losses(model: LineModel, batch: Batch) -> dict[str, Tensor]:
+def line_losses(model: LineModel, batch: Batch, ctc_every: int = _CTC_EVERY) -> dict[str, Tensor]:
     columns, words = model(batch["ink"]), Words(batch["word"], least_columns=3)
     return {
         "font": class_loss(model.font(words.mean(columns.font)), words.shared(batch["font"])[:, 0]),
@@ -44,7 +44,7 @@ def line_losses(model: LineModel, batch: Batch) -> dict[str, Tensor]:
         **dict(zip(FLAGS, flag_losses(columns.flags, batch["flags"]), strict=True)),
         **dict(zip(MEASURES, measure_losses(columns.measures, batch["measures"]), strict=True)),
         "text": class_loss(columns.text.flatten(0, 1), batch["frames"].flatten()),
-        "ctc": ctc_loss(columns.text[::_CTC_EVERY], batch["frames"][::_CTC_EVERY]),
+        "ctc": ctc_loss(columns.text[::ctc_every], batch["frames"][::ctc_every]),
     }
 
 
