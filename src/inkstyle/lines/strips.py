@@ -159,6 +159,6 @@ def to_ink(grey: NDArray[np.uint8 | np.float32], paper: ArrayLike, contrast: Arr
 def encoder_input(rgb: Pixels, color: bool) -> Floats:
     """A strip by channels: its ink, or for an encoder that sees colour, how much darker than white it is."""
     if color:
-        return 1 - rgb.transpose(2, 0, 1) / np.float32(255)
+        return np.asarray(1 - rgb.transpose(2, 0, 1) / np.float32(255), np.float32)
     grey = to_grey(rgb)
     return to_ink(grey, *grey_levels(grey))[None]

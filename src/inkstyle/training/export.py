@@ -58,7 +58,7 @@ def _warn_of_stale_context(model: LineModel, checkpoint: Path) -> None:
 def export_line(model: LineModel, fonts: list[str], folder: Path, examples: list[Pool], facts: dict[str, str]) -> None:
     """It is quantized if there are `examples`."""
     save_weights(model, fonts, folder / WEIGHTS_FILE)
-    line = Inference(model.to(memory_format=torch.contiguous_format))  # type: ignore[call-overload]
+    line = Inference(model.to(memory_format=torch.contiguous_format))
     fingerprint = hashlib.sha256((folder / WEIGHTS_FILE).read_bytes()).hexdigest()[:16]
     facts = facts | {"embedding": str(model.font.embed.out_features), "fingerprint": fingerprint}
     write_onnx(line, line_example(256), ({3: WIDTH_STEP * Dim("steps")},), folder / LINE_FILE, facts)

@@ -35,5 +35,7 @@ def report(kind: str, pages: int, before: Counter[str], after: Counter[str], att
         rows["all"] = sum(before[name] for name in COUNTED), sum(after[name] for name in COUNTED)
     rows |= {name: (before[name], after[name]) for name in attributes}
     title = f"{kind}: {'' if kind == 'scans' else 'errors in '}{after['words']} words of {pages} held-out pages"
-    lines = [f"  {name:18}{first:8}{second:8}" for name, (first, second) in ({"": ("before", "after")} | rows).items()]
+    lines = [
+        f"  {name:18}{first:>8}{second:>8}" for name, (first, second) in ({"": ("before", "after")} | rows).items()
+    ]
     return "\n".join([title, *lines])

@@ -24,9 +24,9 @@ def _word(rows: Rows, fonts: list[str], transform: NDArray[np.float64]) -> Word:
     known |= {"font": middle["font"] != UNKNOWN, "size": middle["em"] > 0, "text": rows["code"].min() != UNKNOWN}
     fields = {name: flags[name] == 1 for name in (*SCORED_FLAGS, "small_caps")}
     font = fonts[middle["font"]] if known["font"] else None
-    x0, y0, x1, y1 = *rows["box"][:, :2].min(0), *rows["box"][:, 2:].max(0)
+    (x0, y0), (x1, y1) = rows["box"][:, :2].min(0), rows["box"][:, 2:].max(0)
     return Word(
-        text="".join(map(chr, rows["code"].clip(ord("?")) if not known["text"] else rows["code"])),
+        text="".join("x" if code == UNKNOWN else chr(code) for code in rows["code"]),
         box=moved_box((x0, y0, x1, y1), transform),
         style=Style.model_validate(fields | {"font": font, "size": float(middle["size"])}),
         confidence={name: float(is_known) for name, is_known in known.items()},

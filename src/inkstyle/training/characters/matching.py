@@ -28,7 +28,8 @@ def _focal(logits: Tensor, targets: Tensor) -> Tensor:
 def assign(boxes: Tensor, presence: Tensor, batch: Batch) -> tuple[Tensor, Tensor, Tensor]:
     """Hungarian matching: the window, the query and the true character of each pair."""
     cost = _CLASS_WEIGHT * (_focal(presence, torch.ones_like(presence)) - _focal(presence, torch.zeros_like(presence)))
-    said, true = torch.broadcast_tensors(boxes[:, :, None], batch["boxes"][:, None])
+    said = boxes[:, :, None].expand(-1, -1, batch["boxes"].shape[1], -1)
+    true = batch["boxes"][:, None].expand_as(said)
     costs = cost[..., None] + _L1_WEIGHT * (said - true).abs().sum(-1)
     costs += _GIOU_WEIGHT * ops.generalized_box_iou_loss(said, true)
     pairs = [

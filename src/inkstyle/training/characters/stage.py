@@ -53,10 +53,10 @@ class CharacterTraining(Stage):
         return [(each[kept], named[kept]) for each, named, kept in zip(boxes, fonts, presence > 0, strict=True)]
 
     def figures(self) -> dict[str, float]:
-        figures = {}
+        figures: dict[str, float] = {}
         for name in self.recipe.characters.validation:
             batch = scored_windows(self.recipe, name, self.fonts)
-            found = (each for ink in batch["ink"].split(_AT_ONCE) for each in self._detect(ink))
+            found = (each for ink in torch.split(batch["ink"], _AT_ONCE) for each in self._detect(ink))
             figures |= {f"{name}/{figure}": value for figure, value in character_figures(found, batch).items()}
         return figures
 
@@ -94,7 +94,7 @@ def export_characters(recipe: Recipe, path: Path) -> None:
     fonts = load_checkpoint(checkpoint)["fonts"]
     network = CharacterNetwork(recipe.encoder, recipe.characters, len(fonts))
     load_part(network, checkpoint, "network")
-    exported = Exported(network.to(memory_format=torch.contiguous_format))  # type: ignore[call-overload]
+    exported = Exported(network.to(memory_format=torch.contiguous_format))
     traced, other = torch.rand(2, 1, 3 if recipe.encoder.color else 1, HEIGHT, WINDOW)
     facts = {"characters": json.dumps({"fonts": fonts, "color": recipe.encoder.color})}
     with tempfile.TemporaryDirectory() as folder:

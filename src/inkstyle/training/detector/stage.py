@@ -55,7 +55,7 @@ class DetectorTraining(Stage):
     def __init__(self, recipe: Recipe, validation: dict[str, Rows]) -> None:
         super().__init__()
         self.recipe, self.validation = recipe, validation
-        self.network = CoreNetwork().to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self.network = CoreNetwork().to(memory_format=torch.channels_last)
 
     def losses(self, batch: Batch) -> dict[str, Tensor]:
         logits, log_em = self.network(batch["grey"])

@@ -49,7 +49,8 @@ def _characters(model: LineModel, columns: Floats, text: Floats) -> tuple[Tensor
 
 @torch.no_grad()
 def column_figures(recipe: Recipe, model: LineModel, fonts: list[str]) -> dict[str, float]:
-    figures, reader = {}, Inference(model).eval()
+    figures: dict[str, float] = {}
+    reader = Inference(model).eval()
     for name in recipe.characters.validation:
         batch = scored_windows(recipe, name, fonts)
         found = (_characters(model, *(part[0].numpy() for part in reader(ink[None]))) for ink in batch["ink"])

@@ -103,7 +103,7 @@ class Classification(Stage):
                 weight.grad = None
 
     def figures(self) -> dict[str, float]:
-        figures = {}
+        figures: dict[str, float] = {}
         for name in self.settings.validation:
             batches = Samples(self.recipe, Pool(self.recipe.pool(name)), self.fonts).batches(self.settings.scored)
             found = [(self.heads.decide(self.logits(batch)).cpu(), batch["labels"]) for batch in batches]

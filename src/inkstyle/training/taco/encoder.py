@@ -50,7 +50,7 @@ class LineEncoder(nn.Module):
             nn.BatchNorm2d(recipe.details),
             nn.ReLU(inplace=True),
         )
-        self.to(memory_format=torch.channels_last)  # type: ignore[call-overload]
+        self.to(memory_format=torch.channels_last)
 
     def with_details(self, strips: Tensor) -> tuple[Tensor, Tensor]:
         """The columns, and a wider layer for fonts: what tells one from another depends on the letter."""

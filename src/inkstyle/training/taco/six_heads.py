@@ -53,7 +53,7 @@ class SixHeads(nn.Linear):
 def mean_over_fonts(said: Tensor, true: Tensor) -> dict[str, float]:
     """Precision and recall of each font that is not rare, averaged; and their harmonic mean, as in the paper."""
     said, true = said[true != UNKNOWN], true[true != UNKNOWN]
-    fonts, counts = true.unique(return_counts=True)
+    fonts, counts = torch.unique(true, return_counts=True)
     fonts = fonts[(counts >= _LEAST_SHARE * len(true)) & (fonts != NOTHING)]
     is_said, is_true = said[:, None] == fonts, true[:, None] == fonts
     hits = (is_said & is_true).sum(0)
