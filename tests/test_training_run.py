@@ -313,10 +313,10 @@ def test_a_missing_recipe_gets_one_line(refusal):
 
 def test_a_missing_checkpoint_names_the_stage_to_run(refusal):
     shutil.rmtree("run/context")
-    assert "run `inkstyle train context` first" in refusal("export -o model")
+    assert "run the stage `context` first" in refusal("export -o model")
     shutil.rmtree("run")
-    assert "run `inkstyle train finetune` first" in refusal("context")
-    assert "run `inkstyle train pretrain` first" in refusal("finetune")
+    assert "run the stage `finetune` first" in refusal("context")
+    assert "run the stage `pretrain` first" in refusal("finetune")
 
 
 def test_damaged_weights_get_one_line(refusal):

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -155,6 +155,20 @@ def experiments(
         from inkstyle.training.recipe import load_recipe
 
         typer.echo(rerun(load_recipe(recipe), tables or list(TABLES), minutes, jobs or usable_cores()))
+
+
+@app.command()
+def cmtco(
+    stage: Annotated[Literal["pretrain", "finetune"], typer.Argument(metavar="pretrain|finetune")],
+    recipe: Annotated[Path, typer.Argument(metavar="RECIPE", help="A TOML file, such as recipes/cmtco.toml.")],
+) -> None:
+    """Train a handwriting recogniser as the CMT-Co paper does. Resumes from its checkpoint."""
+    with _extra():
+        from inkstyle.training.cmtco.finetune import finetune
+        from inkstyle.training.cmtco.pretrain import pretrain
+        from inkstyle.training.cmtco.recipe import load_hand_recipe
+
+        (pretrain if stage == "pretrain" else finetune)(load_hand_recipe(recipe))
 
 
 @app.command()

@@ -117,7 +117,7 @@ def logged_figures(checkpoint: Path) -> list[dict[str, float]]:
 
 def load_checkpoint(path: Path) -> dict[str, Any]:
     if not path.exists():
-        raise InputError(f"{path}: no checkpoint; run `inkstyle train {path.parent.name}` first")
+        raise InputError(f"{path}: no checkpoint; run the stage `{path.parent.name}` first")
     try:
         checkpoint: dict[str, Any] = torch.load(path, map_location="cpu", weights_only=True)
     except Exception as error:  # unpickling raises every kind of error

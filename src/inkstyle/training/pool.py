@@ -24,7 +24,7 @@ class PoolPage:
     fonts: list[str]
 
 
-def write_pool(folder: Path, pages: Iterable[PoolPage | None]) -> int:
+def write_pool(folder: Path, pages: Iterable[PoolPage | None], source: Path | None = None) -> int:
     """Write the pages as they come, and return the number of lines."""
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "pool.json").unlink(missing_ok=True)  # written last, so that a pool cut short is never opened
@@ -46,7 +46,7 @@ def write_pool(folder: Path, pages: Iterable[PoolPage | None]) -> int:
             characters.write(page.characters.tobytes())
             count, channels = count + len(page.lines), page.tape.shape[2]
     if not count:
-        raise InputError(f"{folder}: the sources held no lines of text")
+        raise InputError(f"{source or folder}: the sources held no lines of text")
     (folder / "pool.json").write_text(json.dumps({"channels": channels, "fonts": list(fonts)}), encoding="utf-8")
     return count
 

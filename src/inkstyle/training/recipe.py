@@ -1,48 +1,13 @@
 """A recipe: one TOML file that says how a model is made, from its data to its export."""
 
-import tomllib
-from collections.abc import Callable
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, TypeVar, get_args, get_origin
+from typing import Any
 
-from inkstyle.errors import InputError, UsageError
+from inkstyle.errors import UsageError
+from inkstyle.training.recipe_files import PRETEXT_TASKS, read_file, read_table
 
-PRETEXT_TASKS = ("crop", "color", "reorder")
 _DEVICE_SHARES = {"print": 1.5, "screen": 1.5, "scan": 2.5, "fax": 1.8, "photo": 1.5, "worn": 1.5}
-_CHOICES = {
-    "source": ("synthetic", "pdfs", "scans"),
-    "split": ("train", "validation", "all"),
-    "devices": tuple(_DEVICE_SHARES),
-    "optimizer": ("muon", "adamw", "sgd"),
-    "precision": ("32-true", "bf16-mixed", "16-mixed"),
-    "attention": ("maem", "se", "cbam", "none"),
-    "tasks": PRETEXT_TASKS,
-    "variant": ("none", "deepfont", "dropregion", "henet"),
-    "unit": ("segment", "character"),
-}
-_COUNTS = (
-    "pages",
-    "copies",
-    "width",
-    "embedding",
-    "steps",
-    "batch",
-    "checkpoint_every",
-    "window",
-    "words",
-    "tiles",
-    "trials",
-    "processes",
-    "machines",
-    "segments",
-    "scored",
-    "queries",
-    "heads",
-    "points",
-    "decoder_layers",
-)
-Table = TypeVar("Table")
 
 
 @dataclass(frozen=True)
@@ -198,52 +163,24 @@ class Recipe:
         return self.folder / stage / "last.ckpt"
 
 
-def _is_a(value: object, kind: Any) -> bool:
-    """Whether a TOML value suits an annotation. No setting is negative."""
-    parts = get_args(kind)
-    if get_origin(kind) is dict:
-        return isinstance(value, dict) and all(_is_a(each, parts[1]) for each in value.values())
-    if get_origin(kind) is tuple:
-        if not isinstance(value, list) or (... not in parts and len(value) != len(parts)):
-            return False
-        return all(_is_a(each, parts[0]) for each in value)
-    if kind in (int, float):
-        return isinstance(value, int | float) and type(value) in (int, kind) and value >= 0
-    return isinstance(value, kind)
-
-
-def _table(kind: type[Table], title: str, table: object) -> Table:
-    if not isinstance(table, dict):
-        raise TypeError(f"{title} must be a table")
-    annotations = {setting.name: setting.type for setting in fields(kind)}  # type: ignore[arg-type]
-    for name, value in table.items():
-        if name not in annotations:
-            raise TypeError(f"unknown setting: {title}.{name}")
-        if not _is_a(value, annotations[name]) or (name in _COUNTS and not value):
-            raise ValueError(f"{title}.{name} cannot be {value!r}")
-        if name in _CHOICES and not set(value if isinstance(value, dict | list) else [value]) <= set(_CHOICES[name]):
-            raise ValueError(f"{title}.{name} takes {', '.join(_CHOICES[name])}")
-    return kind(**table)
-
-
 def _build(folder: str = "", fonts: str = "", pool_folder: str | None = None, **tables: dict[str, Any]) -> Recipe:
     if not folder or not fonts:
         raise ValueError("it must name a `folder` and `fonts`")
     recipe = Recipe(
         Path(folder),
         Path(fonts),
-        {name: _table(PoolRecipe, f"pools.{name}", table) for name, table in dict(tables.pop("pools", {})).items()},
-        _table(EncoderRecipe, "encoder", tables.pop("encoder", {})),
-        _table(PretrainRecipe, "pretrain", tables.pop("pretrain", {})),
-        _table(FinetuneRecipe, "finetune", tables.pop("finetune", {})),
-        _table(ClassifyRecipe, "classify", tables.pop("classify", {})),
-        _table(CharactersRecipe, "characters", tables.pop("characters", {})),
-        _table(ContextRecipe, "context", tables.pop("context", {})),
-        _table(DetectorRecipe, "detector", tables.pop("detector", {})),
-        _table(CatalogueRecipe, "catalogue", tables.pop("catalogue", {})),
-        _table(PagesRecipe, "gate", tables.pop("gate", {})),
-        _table(PagesRecipe, "inks", tables.pop("inks", {})),
-        _table(ExportRecipe, "export", tables.pop("export", {})),
+        {name: read_table(PoolRecipe, f"pools.{name}", table) for name, table in dict(tables.pop("pools", {})).items()},
+        read_table(EncoderRecipe, "encoder", tables.pop("encoder", {})),
+        read_table(PretrainRecipe, "pretrain", tables.pop("pretrain", {})),
+        read_table(FinetuneRecipe, "finetune", tables.pop("finetune", {})),
+        read_table(ClassifyRecipe, "classify", tables.pop("classify", {})),
+        read_table(CharactersRecipe, "characters", tables.pop("characters", {})),
+        read_table(ContextRecipe, "context", tables.pop("context", {})),
+        read_table(DetectorRecipe, "detector", tables.pop("detector", {})),
+        read_table(CatalogueRecipe, "catalogue", tables.pop("catalogue", {})),
+        read_table(PagesRecipe, "gate", tables.pop("gate", {})),
+        read_table(PagesRecipe, "inks", tables.pop("inks", {})),
+        read_table(ExportRecipe, "export", tables.pop("export", {})),
         Path(pool_folder or Path(folder, "pools")),
     )
     if tables:
@@ -251,28 +188,19 @@ def _build(folder: str = "", fonts: str = "", pool_folder: str | None = None, **
     return recipe
 
 
-def _load(path: Path, build: Callable[..., Table]) -> Table:
-    try:
-        return build(**tomllib.loads(path.read_text(encoding="utf-8-sig")))
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from error
-    except (ValueError, TypeError) as error:
-        raise InputError(f"{path}: not a valid recipe ({error})") from error
-
-
 def load_recipe(path: Path) -> Recipe:
     """Paths in a recipe are relative to the working directory."""
-    return _load(path, _build)
+    return read_file(path, _build)
 
 
 def _build_adapt(**tables: dict[str, Any]) -> AdaptRecipe:
     if list(tables) != ["adapt"]:
         raise ValueError("it must have the table [adapt] and no other")
-    recipe = _table(AdaptRecipe, "adapt", tables["adapt"])
+    recipe = read_table(AdaptRecipe, "adapt", tables["adapt"])
     if unused := tables["adapt"].keys() & {"pools", "validation", "compile", "processes", "machines"}:
         raise TypeError(f"unknown setting: adapt.{min(unused)}")
     return recipe
 
 
 def load_adapt_recipe(path: Path) -> AdaptRecipe:
-    return _load(path, _build_adapt)
+    return read_file(path, _build_adapt)

@@ -59,10 +59,10 @@ def _spread(pages: list[int], most: int) -> list[int]:
     return [pages[place * len(pages) // most] for place in range(most)] if len(pages) > most else pages
 
 
-def _pool(folder: Path, source: Source, pages: list[int]) -> Pool:
+def _pool(folder: Path, source: Source, pages: list[int], path: Path | None = None) -> Pool:
     if not is_finished(folder):
         made = (source.make(index, np.random.default_rng([0, index])) for index in tracked(pages, folder.name))
-        write_pool(folder, (page for several in made for page in several))
+        write_pool(folder, (page for several in made for page in several), path)
     return Pool(folder)
 
 
@@ -119,4 +119,4 @@ class Workbench:
             raise InputError(f"{path}: adapting needs two pages or more, as one is held out; found {len(source)}")
         held_out = _spread(list(range(len(source) - 1, 0, -_HELD_OUT_EVERY)), _MOST_HELD_OUT)
         trained = _spread([page for page in range(len(source)) if page not in held_out], self.recipe.pages)
-        return Material(_pool(self.folder / kind, source, trained), specimen, trained, held_out)
+        return Material(_pool(self.folder / kind, source, trained, path), specimen, trained, held_out)

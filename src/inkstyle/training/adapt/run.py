@@ -26,6 +26,8 @@ def _check(inputs: Inputs, recipe: AdaptRecipe, output: Path) -> None:
     for path in inputs.given.values():
         if not path.exists():
             raise InputError(f"{path}: there is no such file or folder")
+        if output.resolve().is_relative_to(path.resolve()):
+            raise UsageError(f"{output} lies in {path}, where its files would be taken for data; choose another folder")
     if output.exists() and not (output.is_dir() and not any(output.iterdir())):
         raise UsageError(f"{output} is there already; choose another folder for the model")
     if recipe.attributes and not inputs.corrected:
@@ -37,9 +39,8 @@ def _check(inputs: Inputs, recipe: AdaptRecipe, output: Path) -> None:
 def _work_folder(inputs: Inputs, recipe: AdaptRecipe, output: Path) -> Path:
     """Only the same call on the same files resumes from it."""
     files = [file for path in inputs.given.values() for file in sorted([path, *path.rglob("*")]) if file.is_file()]
+    state = [(file, file.stat().st_size, file.stat().st_mtime_ns) for file in files]
     folder = output.resolve().with_name(f"{output.resolve().name}.partial")
-    own = [file for file in files if not file.resolve().is_relative_to(folder)]
-    state = [(str(file), file.stat().st_size, file.stat().st_mtime_ns) for file in own]
     return folder / hashlib.sha256(ascii((inputs, recipe, state)).encode()).hexdigest()[:16]
 
 
@@ -65,7 +66,7 @@ def adapt(inputs: Inputs, recipe: AdaptRecipe, output: Path) -> str:
     _check(inputs, recipe, output)
     work = _work_folder(inputs, recipe, output)
     with writing(output):
-        work.mkdir(parents=True, exist_ok=True)
+        work.mkdir(0o700, parents=True, exist_ok=True)  # it holds strips of the user's pages
     bench, reports = Workbench(work, recipe), []
     try:
         materials = {kind: bench.material(kind, path) for kind, path in inputs.given.items()}
@@ -90,7 +91,6 @@ def adapt(inputs: Inputs, recipe: AdaptRecipe, output: Path) -> str:
 
 
 def _clear(work: Path) -> None:
-    """It holds strips of the user's pages."""
     shutil.rmtree(work)
     if not any(work.parent.iterdir()):
         work.parent.rmdir()

@@ -9,7 +9,7 @@ from inkstyle.errors import InputError
 from inkstyle.lines.strips import HEIGHT, Floats, Pixels, encoder_input
 from inkstyle.training.labels import Rows
 from inkstyle.training.pool import Pool
-from inkstyle.training.recipe import PRETEXT_TASKS
+from inkstyle.training.recipe_files import PRETEXT_TASKS
 from inkstyle.training.taco.views import VIEW_WIDTH, rescale, single_style_spans, three_views
 from inkstyle.training.windows import Arrays
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from inkstyle.lines.strips import HEIGHT, LUMA, Pixels
 from inkstyle.training.labels import Rows
-from inkstyle.training.recipe import PRETEXT_TASKS
+from inkstyle.training.recipe_files import PRETEXT_TASKS
 
 VIEW_WIDTH = 256
 
