@@ -112,6 +112,14 @@ def test_corrections_label_the_strips_of_a_page_however_it_lies(tmp_path, turn):
     assert np.median(rows["em"]) == pytest.approx(23, rel=0.2)
 
 
+def test_one_copy_of_a_page_gets_strikes_that_it_lacks(tmp_path):
+    corrected_page(tmp_path, "a")
+    pages = CorrectedPages([tmp_path / "a.json"], StyleModel(WEIGHTS).line)
+    copies = [pages.make(0, np.random.default_rng(seed)) for seed in range(4)]
+    struck = [[page.characters["flags"][:, FLAGS.index("strike")].any() for page in made] for made in copies]
+    assert np.any(struck, axis=0).tolist() == [False, False, False, True]
+
+
 @pytest.mark.parametrize(
     ("arguments", "recipe", "message"),
     [

@@ -13,7 +13,7 @@ from inkstyle.document import Document, Page, Word, is_right_to_left
 from inkstyle.errors import InputError
 from inkstyle.evaluation.specimens import Specimen
 from inkstyle.lines.fit import fit_courses
-from inkstyle.lines.strips import BASELINE, EM, Floats, Strip, to_grey
+from inkstyle.lines.strips import BASELINE, EM, Floats, Strip, grey_levels, to_grey
 from inkstyle.ocr.ctc import place
 from inkstyle.pages import PageImage, open_pages
 from inkstyle.scanner import Device, capture, move_points
@@ -22,8 +22,9 @@ from inkstyle.style.columns import LineNetwork
 from inkstyle.style.seen import see_lines
 from inkstyle.style.words import WordedLine
 from inkstyle.training.cutting import cut_line, pack_lines
-from inkstyle.training.labels import CHARACTER, UNKNOWN, Rows
+from inkstyle.training.labels import CHARACTER, UNKNOWN, Rows, Sheet
 from inkstyle.training.pool import PoolPage
+from inkstyle.training.redline import redline
 from inkstyle.turning import upright
 
 _COPIES = 4  # of each page: as it is, and then a little damaged
@@ -72,6 +73,13 @@ def _on_page(strip: Strip, transform: NDArray[np.float64], points: NDArray[np.fl
     return move_points(strip.to_page(points[..., 0], points[..., 1]), transform)
 
 
+def _add_rules(strip: Strip, rows: Rows, rng: np.random.Generator) -> None:
+    """From pages without struck words, the model would learn that such print is never struck."""
+    paper, contrast = grey_levels(strip.pixels)
+    rows["color"] = np.clip(paper - contrast, 0, 255)
+    redline(Sheet(strip.pixels, 0, [rows], []), rng)
+
+
 class CorrectedPages:
     def __init__(self, files: list[Path], network: LineNetwork) -> None:
         self.network = network
@@ -105,10 +113,13 @@ class CorrectedPages:
             rows = np.array(list(_rows(line, dpi, fonts)), CHARACTER)
             labelled.append((line.seen.strip, rows[np.argsort(rows["box"][:, 0], kind="stable")]))
         made, device = [], Device(dpi)
-        for _ in range(_COPIES):
+        for copy in range(_COPIES):
             page, transform = capture(grey, dpi, device, rng)
             cut = [cut_line(page, rows, partial(_on_page, strip, transform), rng) for strip, rows in labelled]
-            made.append(pack_lines([line for line in cut if line], list(fonts)))
+            kept = [line for line in cut if line]
+            for strip, rows in kept if copy == _COPIES - 1 else ():
+                _add_rules(strip, rows, rng)
+            made.append(pack_lines(kept, list(fonts)))
             optics = {"blur": rng.uniform(0.1, 0.7), "gamma": rng.uniform(0.75, 1.3), "noise": rng.uniform(0, 6)}
             device = replace(device, dpi=dpi * rng.uniform(0.8, 1), **optics)  # type: ignore[arg-type]
         return made

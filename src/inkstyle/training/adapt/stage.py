@@ -39,7 +39,7 @@ def drift(student: Columns, teacher: Columns) -> Tensor:
     flags = functional.smooth_l1_loss(student.flags.float().clamp(-8, 8), teacher.flags.float().clamp(-8, 8))
     sizes = functional.l1_loss(student.measures, teacher.measures)
     features = relative(student.features, teacher.features) + 2 * relative(student.font, teacher.font)
-    return features + text.sum(-1).mean() + flags / 2 + 2 * sizes
+    return features + text.sum(-1).mean() + flags / 2 + 8 * sizes
 
 
 class Adaptation(Stage):
