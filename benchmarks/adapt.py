@@ -1,8 +1,9 @@
 """How much `inkstyle train adapt` gains on dot-matrix print.
 
     python benchmarks/adapt.py print ../shared/data/pdfs/pdfs.zip runs/dots/train --pages 30
-    python benchmarks/adapt.py print ../shared/bench/documents/pages runs/dots/test
-    inkstyle train adapt --corrected runs/dots/train -o runs/dots/model
+    python benchmarks/adapt.py print ../shared/bench/documents/pages runs/dots/test --pages 30
+    printf '[adapt]\\nattributes = ["spaced"]' > runs/dots/spaced.toml
+    inkstyle train adapt --corrected runs/dots/train --recipe runs/dots/spaced.toml -o runs/dots/model
     python benchmarks/adapt.py score runs/dots/test runs/dots/model
 
 `print` puts born-digital pages through a simulated pin printer and a scanner. Beside each image it writes the PDF's own

@@ -47,7 +47,7 @@ def adapted(tmp_path_factory):
         corrected_page(folder / "corrected", name)
         write_pdf(folder / "pdfs" / f"{name}.pdf", prose())
         shutil.copy(folder / "corrected" / f"{name}.png", folder / "scans")
-    write_font(folder / "fonts" / "wide.ttf", "Wide Toy", width=1.3)
+    write_font(folder / "fonts" / "wide.ttf", "Wide Logo Light", width=1.3)
     (folder / "adapt.toml").write_text(RECIPE)
     with pytest.MonkeyPatch.context() as patch, (folder / "report.txt").open("w") as report:
         patch.chdir(folder)
@@ -85,7 +85,7 @@ def test_the_shipped_fonts_are_still_identified_beside_the_new_ones(adapted):
     shipped, own = StyleModel(WEIGHTS), StyleModel(adapted / "model")
     assert own.fingerprint != shipped.fingerprint
     assert {family.name for family in shipped.catalogue.families} < {family.name for family in own.catalogue.families}
-    assert own.catalogue.find("Quill") and own.catalogue.find("Wide Toy")
+    assert own.catalogue.find("Quill") and own.catalogue.find("Wide Logo Light")
     found = identify_font(render(prose("Mono", 9)), model=adapted / "model")
     assert found.matches[0].family == "Courier New"
 

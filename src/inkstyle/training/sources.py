@@ -55,11 +55,11 @@ def list_files(recipe: PoolRecipe, *suffixes: str) -> list[Path | zipfile.Path]:
 class SyntheticPages:
     def __init__(self, recipe: PoolRecipe, fonts: Path) -> None:
         self.recipe = recipe
-        self.families = [family for family in load_families(fonts) if family.held_out == recipe.held_out_fonts]
-        if not self.families:
+        families = [family for family in load_families(fonts) if family.held_out == recipe.held_out_fonts]
+        if not families:
             raise InputError(f"{fonts}: there are no font families for this pool")
         handwriting = Handwriting(Path(recipe.handwriting)) if recipe.handwriting else None
-        self.workshop = Workshop(TypeCase(fonts, self.families, recipe.common_fonts), Vocabulary(fonts), handwriting)
+        self.workshop = Workshop(TypeCase(fonts, families, recipe.common_fonts), Vocabulary(fonts), handwriting)
 
     def __len__(self) -> int:
         return self.recipe.pages

@@ -4,7 +4,7 @@ import shutil
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property, partial
 from pathlib import Path
 
 import matplotlib
@@ -24,7 +24,7 @@ from inkstyle.training.real_scans import RealScans
 from inkstyle.training.recipe import AdaptRecipe, PoolRecipe
 from inkstyle.training.sources import Source, SyntheticPages
 from inkstyle.training.synth.faces import index_fonts
-from inkstyle.training.synth.text import WORDS, save_word_lists
+from inkstyle.training.synth.text import save_word_lists
 
 _HELD_OUT_EVERY, _MOST_HELD_OUT = 5, 20
 _PDF_COPIES = 3
@@ -66,35 +66,35 @@ def _pool(folder: Path, source: Source, pages: list[int], path: Path | None = No
     return Pool(folder)
 
 
-def _font_folder(folder: Path, fonts: Path, words: Path) -> Path:
-    """A folder as `inkstyle train fonts` leaves it, with only these fonts."""
-    (copies := folder / "own" / "files").mkdir(parents=True, exist_ok=True)
-    for number, file in enumerate(font_files(fonts)):
-        shutil.copyfile(file, copies / f"{number}{file.suffix}")
-    if not index_fonts(folder, held_out=()):
-        raise InputError(f"{fonts}: no font here has Latin letters of an ordinary size and weight")
-    shutil.copyfile(words, folder / WORDS)
-    return folder
-
-
 class Workbench:
     """Makes the material in a folder, and finds it there again when a run resumes."""
 
     def __init__(self, folder: Path, recipe: AdaptRecipe) -> None:
         self.folder, self.recipe = folder, recipe
 
-    def _fonts(self, name: str, files: Path) -> Path:
-        if not (self.folder / WORDS).exists():
-            save_word_lists(self.folder)
-        return _font_folder(self.folder / f"{name}-index", files, self.folder / WORDS)
+    def _font_folder(self, name: str, fonts: Path, are_the_users: bool) -> Path:
+        """A folder as `inkstyle train fonts` leaves it, with only these fonts."""
+        folder, files = self.folder / f"{name}-index", font_files(fonts)
+        (folder / "own" / "files").mkdir(parents=True, exist_ok=True)
+        copies = {f"own/files/{number}{file.suffix}": file for number, file in enumerate(files)}
+        for copy, file in copies.items():
+            shutil.copyfile(file, folder / copy)
+        used = {face.path for family in index_fonts(folder, (), choosy=not are_the_users) for face in family.faces}
+        if not used:
+            raise InputError(f"{fonts}: no font here has Latin letters of an ordinary size")
+        for file in (file for copy, file in copies.items() if are_the_users and copy not in used):
+            print(f"{file}: left out; it repeats another face, or has no ordinary Latin letters", file=sys.stderr)
+        save_word_lists(folder)
+        return folder
 
+    @cached_property
     def _general_fonts(self) -> Path:
         """Those that come with matplotlib, so that the result does not depend on the machine."""
-        return self._fonts("general", Path(matplotlib.get_data_path(), "fonts", "ttf"))
+        return self._font_folder("general", Path(matplotlib.get_data_path(), "fonts", "ttf"), are_the_users=False)
 
     def general(self) -> Pool:
         """Ordinary text, on which the adapted model must go on saying what the shipped one says."""
-        source = SyntheticPages(PoolRecipe(pages=2 * self.recipe.pages, common_fonts=0), self._general_fonts())
+        source = SyntheticPages(PoolRecipe(pages=2 * self.recipe.pages, common_fonts=0), self._general_fonts)
         return _pool(self.folder / "general", source, list(range(len(source))))
 
     def _open(self, kind: str, path: Path) -> tuple[Source, Callable[[int], Specimen | None]]:
@@ -107,10 +107,9 @@ class Workbench:
             scans = RealScans(replace(recipe, color=True))
             return scans, lambda index: Specimen(str(index), scans.image(index), [])
         if kind == "pdfs":
-            pdfs = PrintedPdfs(recipe, self._general_fonts(), name_any_font=True)
+            pdfs = PrintedPdfs(recipe, self._general_fonts, name_any_font=True)
             return pdfs, partial(printed_specimen, pdfs.sheets)
-        typeset = SyntheticPages(replace(recipe, common_fonts=0), self._fonts(kind, path))
-        print(f"{path}: {', '.join(family.name for family in typeset.families)}", file=sys.stderr)
+        typeset = SyntheticPages(replace(recipe, common_fonts=0), self._font_folder(kind, path, are_the_users=True))
         return typeset, partial(printed_specimen, typeset.sheets)
 
     def material(self, kind: str, path: Path) -> Material:

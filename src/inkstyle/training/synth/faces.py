@@ -87,7 +87,7 @@ def _leans(font: ImageFont.FreeTypeFont) -> bool:
     return sharpness(0.17) > sharpness(0.0)
 
 
-def _describe(path: Path, folder: Path) -> tuple[Face, ImageFont.FreeTypeFont] | None:
+def _describe(path: Path, folder: Path, choosy: bool) -> tuple[Face, ImageFont.FreeTypeFont] | None:
     with TTFont(path, lazy=True, fontNumber=0) as file:
         family, style = file["name"].getBestFamilyName().strip(), file["name"].getBestSubFamilyName()
         if "fontsource" in path.parts:  # their name tables carry the style of the variable font's default instance
@@ -100,9 +100,9 @@ def _describe(path: Path, folder: Path) -> tuple[Face, ImageFont.FreeTypeFont] |
             if narrow := re.search("(semi ?|extra ?)?condensed|narrow", style, re.I):
                 family = family if narrow[0] in family else f"{family} {narrow[0]}"
                 style = style.replace(narrow[0], "")
-            if _STYLE_WORDS.sub("", style).strip(" -"):
+            if choosy and _STYLE_WORDS.sub("", style).strip(" -"):
                 return None
-        if _UNWANTED.search(family) or not 280 <= weight <= 900:
+        if choosy and (_UNWANTED.search(family) or not 280 <= weight <= 900):
             return None
         mapped = file.getBestCmap() or {}
     scripts = [script for script, sample in _SCRIPT_SAMPLES.items() if all(ord(c) in mapped for c in sample)]
@@ -148,8 +148,11 @@ def _has_original(family: str, files: list[Path]) -> bool:
     return family not in COMES_WITH and any(file.parent.name != FROM_PDFS for file in files)
 
 
-def index_fonts(folder: Path, held_out: Collection[str] | None = None) -> list[Family]:
-    """Describe the text faces under `folder`, drop repeats, mark the held-out families, and save the index."""
+def index_fonts(folder: Path, held_out: Collection[str] | None = None, choosy: bool = True) -> list[Family]:
+    """Describe the text faces under `folder`, drop repeats, mark the held-out families, and save the index.
+
+    Unless it is `choosy`, no face is left out for its name or its weight.
+    """
     held_out = HELD_OUT.read_text(encoding="utf-8").splitlines() if held_out is None else held_out
     logging.getLogger("fontTools").setLevel(logging.ERROR)
     found: dict[str, dict[tuple[str, int, bool, bool], Face]] = defaultdict(dict)
@@ -158,7 +161,7 @@ def index_fonts(folder: Path, held_out: Collection[str] | None = None) -> list[F
     plainest: dict[str, tuple[int, Face, ImageFont.FreeTypeFont]] = {}
     for path in sorted(font_files(folder), key=lambda path: path.parent.name == FROM_PDFS):  # a whole font goes first
         try:
-            described = _describe(path, folder)
+            described = _describe(path, folder, choosy)
         except Exception:  # fontTools raises every kind of error on a malformed table
             continue
         if described is None:
