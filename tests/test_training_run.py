@@ -18,13 +18,14 @@ from inkstyle.fonts.catalogue import Catalogue
 from inkstyle.perceptron import Perceptron
 from inkstyle.runtime import WEIGHTS
 from inkstyle.training import export
+from inkstyle.training.cmtco.recipe import load_hand_recipe
 from inkstyle.training.context.network import PageContext
 from inkstyle.training.gate import train_gate
 from inkstyle.training.inks import train_inks
 from inkstyle.training.loop import Stage, load_checkpoint, load_part
 from inkstyle.training.perceptrons import fit_perceptron
 from inkstyle.training.pool import Pool
-from inkstyle.training.recipe import load_recipe
+from inkstyle.training.recipe import StageRecipe, load_recipe
 from inkstyle.training.taco.finetune import load_finetuned
 from inkstyle.training.taco.model import Inference, LineModel
 from inkstyle.training.taco.stored import load_weights, save_weights
@@ -194,7 +195,7 @@ def test_onnx_agrees_with_pytorch_until_a_weight_differs(toy, copy, file):
 
 
 def test_an_export_that_disagrees_writes_nothing(toy, copy, monkeypatch, capsys):
-    monkeypatch.setattr(export, "_write_onnx", lambda *call: shutil.copy(toy / "model" / call[3].name, call[3]))
+    monkeypatch.setattr(export, "write_onnx", lambda *call: shutil.copy(toy / "model" / call[3].name, call[3]))
     change("steps = 4", "steps = 8")
     assert (train("finetune"), train("export -o model")) == (0, 1)
     warning, error = capsys.readouterr().err.splitlines()[-2:]
@@ -330,6 +331,6 @@ def test_damaged_weights_get_one_line(refusal):
 
 @pytest.mark.parametrize("path", sorted(Path(__file__).parents[1].glob("recipes/*.toml")), ids=lambda path: path.name)
 def test_the_projects_recipes_load_and_use_only_their_own_pools(path):
-    recipe = load_recipe(path)
-    for stage in (recipe.pretrain, recipe.finetune, recipe.context, recipe.detector):
+    recipe = (load_hand_recipe if path.stem == "cmtco" else load_recipe)(path)
+    for stage in (part for part in vars(recipe).values() if isinstance(part, StageRecipe)):
         assert {*stage.pools, *stage.validation} <= recipe.pools.keys()
