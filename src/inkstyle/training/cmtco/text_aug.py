@@ -119,7 +119,9 @@ def sigmoid_contrast(image: Pixels, rng: Rng) -> NDArray[Any]:
 
 
 def median_blur(image: Pixels, rng: Rng) -> NDArray[Any]:
-    return _between_sizes(lambda size: cv2.medianBlur(image, size), _kernel_size(image, 3 + 2 * rng.integers(3)), 2)
+    return _between_sizes(
+        lambda size: cv2.medianBlur(image, size), _kernel_size(image, 3 + 2 * int(rng.integers(3))), 2
+    )
 
 
 def motion_blur(image: Pixels, rng: Rng) -> NDArray[Any]:

@@ -98,7 +98,7 @@ def train_runs(base: Recipe, runs: list[Run], unit: float, jobs: int) -> None:
     workers = ProcessPoolExecutor(jobs, multiprocessing.get_context("spawn"))
     try:
         started: dict[str, Future[None]] = {}
-        for run in sorted(waiting, key=lambda run: run.after is not None):
+        for run in sorted(waiting, key=lambda run: (run.stage != "pretrain", -run.share)):  # no long one comes last
             if run.after and run.after.name in started:
                 started[run.after.name].result()
             started[run.name] = workers.submit(_train, base, run, unit)
