@@ -120,3 +120,11 @@ def test_each_character_becomes_a_run_with_the_detectors_font_and_flags(monkeypa
         assert (word.style.size, word.confidence["font"], word.confidence["strike"]) == (before.style.size, 0.8, 0.9)
         lefts = [run.box[0] for run in word.runs]
         assert lefts == sorted(lefts) and abs(lefts[0] - word.box[0]) < 30
+
+
+def test_a_flag_changes_inside_a_word_only_where_the_detector_is_sure():
+    def struck(*chances):
+        return [flags["strike"] for flags in characters._steady_flags(np.outer(chances, [0, 0, 0, 1]))]
+
+    assert struck(0.99, 0.99, 0.3) == [True, True, True]
+    assert struck(0.99, 0.99, 0.01) == [True, True, False]

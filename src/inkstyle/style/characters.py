@@ -14,11 +14,13 @@ from inkstyle.lines.strips import HEIGHT, Floats, Pixels, cut_strip, encoder_inp
 from inkstyle.ocr.ctc import place
 from inkstyle.ocr.words import Span
 from inkstyle.runtime import Network
+from inkstyle.style.runs import best_states
 from inkstyle.style.seen import SeenLine
 from inkstyle.style.words import WordedLine
 
 WINDOW = 256  # strip pixels that the detector sees at once
 DETECTED_FLAGS = ("bold", "italic", "underline", "strike")
+_SWITCH_COST = 3.0  # logits
 _OVERLAP = 32  # at each end of a window, where its neighbour sees the characters whole
 
 
@@ -67,6 +69,13 @@ def _detections_of(text: str, span: Span, line: SeenLine, found: Detected) -> tu
     return nearest.tolist(), boxes
 
 
+def _steady_flags(chances: Floats) -> list[dict[str, bool]]:
+    """For each character. One that is in doubt goes with its neighbours, or half-struck words would be common."""
+    logits = np.log((chances + 1e-4) / (1 - chances + 1e-4))
+    states = [best_states(column, _SWITCH_COST) for column in logits.T.tolist()]
+    return [dict(zip(DETECTED_FLAGS, row, strict=True)) for row in zip(*states, strict=True)]
+
+
 def _restyle(
     word: Word, span: Span, line: SeenLine, found: Detected, fonts: list[dict[str, object]], size: tuple[int, int]
 ) -> None:
@@ -77,10 +86,10 @@ def _restyle(
     corners = line.strip.to_page(boxes[:, [0, 2, 0, 2]], boxes[:, [1, 1, 3, 3]].clip(0, HEIGHT)).round().clip(0, size)
     on_page = np.hstack([corners.min(1), corners.max(1)]).astype(int).tolist()
     measured, runs = [run.style for run in word.parts for _ in run.text], []
-    for letter, style, index, box in zip(word.text, measured, detections[::order], on_page[::order], strict=True):
-        fields = fonts[found.fonts[index].argmax()] | dict(
-            zip(DETECTED_FLAGS, (found.flags[index] > 0.5).tolist(), strict=True)
-        )
+    detections, on_page = detections[::order], on_page[::order]
+    flags = _steady_flags(found.flags[detections])
+    for letter, style, index, box, own in zip(word.text, measured, detections, on_page, flags, strict=True):
+        fields = fonts[found.fonts[index].argmax()] | own
         doubles = {f"double_{rule}": False for rule in ("underline", "strike") if not fields[rule]}
         runs.append(Run(text=letter, box=box, style=style.model_copy(update=fields | doubles)))
     word.runs, word.style = runs, Counter(run.style for run in runs).most_common(1)[0][0]
