@@ -171,7 +171,7 @@ def test_the_plan_has_one_run_for_each_name_and_the_stated_budget():
 
 
 def test_experiments_give_tables_and_figures_and_train_nothing_twice(toy_recipe, monkeypatch, capsys):
-    kept = {1: (), 2: (0, 4), 3: (4,), 4: (11,), 5: (3, 4, 5)}
+    kept = {1: (), 2: (0, 4), 3: (4,), 4: (11,), 5: (0, 3, 4, 5)}
     for number, rows in kept.items():
         table = plan.TABLES[number]
         monkeypatch.setitem(plan.TABLES, number, replace(table, rows=tuple(table.rows[row] for row in rows)))
@@ -183,6 +183,7 @@ def test_experiments_give_tables_and_figures_and_train_nothing_twice(toy_recipe,
     lines = {line.split("|")[1].strip(): line for line in printed.splitlines() if line.startswith("| ")}
     assert "±" in lines["none"] and "84.8" in lines["none"] and "±" not in lines["MAEM, δ = 0.2"]
     assert float(lines["columns, the shipped model"].split("|")[2]) > float(lines["columns"].split("|")[2])
+    assert "| given |" in lines["Char-Cls"]
     assert all(Image.open(folder / name).width > 500 for name in ("t-sne.png", "grad-cam.png"))
 
     assert inkstyle(f"{command} --table 3") == 0

@@ -21,7 +21,7 @@ def _cells(base: Recipe, table: Table, row: Row) -> list[str]:
     names = [*(f"{scored}/{figure}" for figure in table.figures), *(f"{pool}/{table.main}" for pool in others)]
     return [
         row.label,
-        *(_percent([result[name] for result in results]) for name in names),
+        *(_percent([result[name] for result in results]) if name in results[0] else "given" for name in names),
         " / ".join(f"{figure:.1f}" for figure in row.paper),
         f"{sum(result['samples'] for result in trained) / 1000:.0f}" if trained else "",
         f"{sum(result['minutes'] for result in trained):.1f}" if trained else "",
