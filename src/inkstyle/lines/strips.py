@@ -135,6 +135,10 @@ def to_grey(pixels: Pixels) -> Pixels:
     return pixels if pixels.ndim == 2 else np.asarray(cv2.cvtColor(pixels, cv2.COLOR_RGB2GRAY), np.uint8)
 
 
+def to_rgb(pixels: Pixels) -> Pixels:
+    return pixels if pixels.ndim == 3 else np.asarray(cv2.cvtColor(pixels, cv2.COLOR_GRAY2RGB), np.uint8)
+
+
 def evened(grey: Pixels) -> Pixels:
     """A strip without the shadows on it, or the gradient behind it."""
     light = cv2.blur(cv2.medianBlur(grey, HEIGHT - 1), (HEIGHT, HEIGHT // 4)).astype(np.float32)

@@ -5,13 +5,12 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
-import cv2
 import numpy as np
 from torch.nn import functional
 
 from inkstyle.files import write_atomically
 from inkstyle.finding import own_lines
-from inkstyle.lines.strips import Floats, Pixels, cut_strip
+from inkstyle.lines.strips import Floats, Pixels, cut_strip, to_rgb
 from inkstyle.models import GATE_FILE, Models
 from inkstyle.ocr.alphabet import FOREIGN
 from inkstyle.ocr.general import ZOOM
@@ -36,7 +35,7 @@ def _examples(models: Models, grey: Pixels) -> Floats | None:
     if not lines:
         return None
     facts, texts = gate_facts(lines)
-    page, changed = np.asarray(cv2.cvtColor(grey, cv2.COLOR_GRAY2RGB), np.uint8), []
+    page, changed = to_rgb(grey), []
     for index, line in enumerate(lines):
         if index % -(-len(lines) // _LINES_A_PAGE):
             changed += [-1] * len(line.words)

@@ -37,6 +37,10 @@ class EncoderRecipe:
     details: int = 256  # features that only the font head uses
     embedding: int = 128
 
+    @property
+    def input_channels(self) -> int:
+        return 3 if self.color else 1
+
 
 @dataclass(frozen=True)
 class StageRecipe:

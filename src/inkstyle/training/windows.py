@@ -1,5 +1,6 @@
 """Training samples for the line model: windows of a pool's tape, with a target for every column and frame."""
 
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,7 @@ from numpy.typing import NDArray
 from inkstyle.lines.strips import BASELINE, COLUMN, EM, HEIGHT, to_grey, to_ink
 from inkstyle.ocr.alphabet import ALPHABET, BLANK, FOREIGN, FRAME
 from inkstyle.training.labels import UNKNOWN
-from inkstyle.training.loop import Batch
+from inkstyle.training.loop import Batch, Sampler
 from inkstyle.training.pool import Pool
 
 Arrays = dict[str, NDArray[Any]]
@@ -108,3 +109,9 @@ def join(parts: list[Arrays]) -> Batch:
 def share_out(count: int, shares: list[float]) -> list[int]:
     """Whole numbers in the proportions of `shares` that add up to `count`."""
     return np.diff(np.round(np.cumsum([0, *shares]) / sum(shares) * count)).astype(int).tolist()  # type: ignore[no-any-return]
+
+
+def mixed(draws: Sequence[Callable[..., Arrays]], shares: list[float], batch: int) -> Sampler:
+    """Batches to which each source gives its share. A draw takes `count` and `rng`."""
+    parts = list(zip(draws, share_out(batch, shares), strict=True))
+    return lambda rng: join([draw(count=count, rng=rng) for draw, count in parts if count])

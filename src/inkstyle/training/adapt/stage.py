@@ -1,6 +1,7 @@
 """Training on the user's strips, while the shipped model holds the result to what it says of other text."""
 
 from copy import deepcopy
+from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
@@ -21,7 +22,7 @@ from inkstyle.training.taco.pretrain import Contrast
 from inkstyle.training.taco.segments import draw_views
 from inkstyle.training.taco.stored import WEIGHTS_FILE, load_weights, stored_fonts
 from inkstyle.training.taco.variants import squeeze
-from inkstyle.training.windows import Windows, join, share_out
+from inkstyle.training.windows import Windows, join, mixed
 
 _WINDOW = 384
 _WEIGHTS = {"font": 2, "passage_font": 2, "bold": 18, "italic": 7, "underline": 12, "strike": 8, "log_em": 20}
@@ -82,8 +83,7 @@ class Adaptation(Stage):
 
 
 def _labelled_sampler(pools: list[Pool], fonts: list[str], count: int) -> Sampler:
-    sources = list(zip([Windows(pool, fonts) for pool in pools], share_out(count, [1] * len(pools)), strict=True))
-    return lambda rng: join([windows.draw(share, _WINDOW, rng) for windows, share in sources if share])
+    return mixed([partial(Windows(pool, fonts).draw, width=_WINDOW) for pool in pools], [1] * len(pools), count)
 
 
 def train_adapted(

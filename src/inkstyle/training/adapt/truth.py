@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Iterator
 
-import cv2
 import numpy as np
 from numpy.typing import NDArray
 
 from inkstyle.document import Line, Style, Word
 from inkstyle.evaluation.scores import FLAGS as SCORED_FLAGS
 from inkstyle.evaluation.specimens import Specimen, moved_box
+from inkstyle.lines.strips import to_rgb
 from inkstyle.pages import PageImage
 from inkstyle.scanner import Device, capture
 from inkstyle.style.attributes import FLAGS
@@ -43,6 +43,6 @@ def printed_specimen(
         legible = [rows for rows in (still_visible(rows, device) for rows in sheet.lines) if rows is not None]
         split = (np.split(rows, np.flatnonzero(rows["starts_word"][1:]) + 1) for rows in legible)
         lines = [Line(words=[_word(rows, sheet.fonts, transform) for rows in words]) for words in split]
-        pixels = np.asarray(cv2.cvtColor(grey, cv2.COLOR_GRAY2RGB), np.uint8)
+        pixels = to_rgb(grey)
         return Specimen(str(index), PageImage(1, pixels, device.dpi), lines) if lines else None
     return None

@@ -1,9 +1,8 @@
 """A character's cell: the box that the detector learns, and the crop that Char-Cls is given."""
 
-import cv2
 import numpy as np
 
-from inkstyle.lines.strips import EM, HEIGHT, Floats, Pixels
+from inkstyle.lines.strips import EM, HEIGHT, Floats, Pixels, to_rgb
 from inkstyle.training.labels import Rows
 from inkstyle.training.pool import Pool
 
@@ -29,5 +28,5 @@ def draw_crops(pool: Pool, count: int, rng: np.random.Generator) -> tuple[list[P
         left, _, right, _ = cells_of(characters)[index - pool.first_characters[line]]
         start = int(np.clip(left - 1, 0, pixels.shape[1] - 1))
         crop = pixels[:, start : max(int(right) + 2, start + 1)][:, :CROP_WIDTH]
-        crops.append(crop if crop.ndim == 3 else np.asarray(cv2.cvtColor(crop, cv2.COLOR_GRAY2RGB), np.uint8))
+        crops.append(to_rgb(crop))
     return crops, pool.characters[chosen]

@@ -60,7 +60,7 @@ class CharacterNetwork(nn.Module):
         super().__init__()
         self.encoder, width = build_encoder(encoder), recipe.width
         with torch.no_grad():
-            maps = self.encoder.eval().last_maps(torch.zeros(1, 3 if encoder.color else 1, HEIGHT, WINDOW))
+            maps = self.encoder.eval().last_maps(torch.zeros(1, encoder.input_channels, HEIGHT, WINDOW))
         self.encoder.train()
         self.shapes = [(1, each.shape[3]) for each in maps]
         self.to_rows = nn.ModuleList(nn.Conv2d(each.shape[1], width, (each.shape[2], 1)) for each in maps)

@@ -22,7 +22,7 @@ from inkstyle.training.pool import Pool
 from inkstyle.training.recipe import Recipe
 from inkstyle.training.taco.font_list import stage_fonts
 from inkstyle.training.taco.pretrain import start_encoder
-from inkstyle.training.windows import join, share_out
+from inkstyle.training.windows import join, mixed
 
 _ATTRIBUTE_WEIGHT = 0.4
 _AT_ONCE = 64
@@ -76,11 +76,7 @@ def train_characters(recipe: Recipe) -> None:
     settings, checkpoint = recipe.characters, recipe.checkpoint("characters")
     pools, shares = [Pool(recipe.pool(name)) for name in settings.pools], list(settings.pools.values())
     fonts = stage_fonts(pools, shares, checkpoint)
-    sources = [CharacterWindows(pool, fonts, recipe.encoder.color) for pool in pools]
-    counts = share_out(settings.batch, shares)
-
-    def sample(rng: np.random.Generator) -> Batch:
-        return join([source.draw(count, rng) for source, count in zip(sources, counts, strict=True) if count])
+    sample = mixed([CharacterWindows(pool, fonts, recipe.encoder.color).draw for pool in pools], shares, settings.batch)
 
     torch.manual_seed(settings.seed)
     stage = CharacterTraining(recipe, fonts)
@@ -95,7 +91,7 @@ def export_characters(recipe: Recipe, path: Path) -> None:
     network = CharacterNetwork(recipe.encoder, recipe.characters, len(fonts))
     load_part(network, checkpoint, "network")
     exported = Exported(network.to(memory_format=torch.contiguous_format))
-    traced, other = torch.rand(2, 1, 3 if recipe.encoder.color else 1, HEIGHT, WINDOW)
+    traced, other = torch.rand(2, 1, recipe.encoder.input_channels, HEIGHT, WINDOW)
     facts = {"characters": json.dumps({"fonts": fonts, "color": recipe.encoder.color})}
     with tempfile.TemporaryDirectory() as folder:
         write_onnx(exported, (traced,), None, written := Path(folder, path.name), facts)

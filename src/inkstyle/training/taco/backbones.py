@@ -34,7 +34,7 @@ class TimmEncoder(nn.Module):
         super().__init__()
         if not timm.is_model(recipe.backbone):  # nor is a name that would be fetched from a hub
             raise UsageError(f"timm has no model named {recipe.backbone}")
-        channels = 3 if recipe.color else 1
+        channels = recipe.input_channels
         fixed = getattr(timm.get_pretrained_cfg(recipe.backbone), "fixed_input_size", False)
         size: dict[str, Any] = {"img_size": (HEIGHT, VIEW_WIDTH)} if fixed else {}
         try:

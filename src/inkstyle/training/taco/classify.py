@@ -21,7 +21,7 @@ from inkstyle.training.taco.pretrain import start_encoder
 from inkstyle.training.taco.segments import as_input, draw_intact
 from inkstyle.training.taco.six_heads import SixHeads, attribute_figures, labels_of
 from inkstyle.training.taco.views import VIEW_WIDTH
-from inkstyle.training.windows import Arrays, font_classes, join, share_out
+from inkstyle.training.windows import Arrays, font_classes, join, mixed, share_out
 
 _AT_ONCE = 64
 
@@ -61,7 +61,7 @@ class Classification(Stage):
         self.heads = SixHeads(self.encoder.width, len(fonts))
         self.variant = "none" if self.settings.linear else self.settings.variant
         if self.variant == "deepfont":
-            example = torch.zeros(1, 3 if recipe.encoder.color else 1, HEIGHT, VIEW_WIDTH)
+            example = torch.zeros(1, recipe.encoder.input_channels, HEIGHT, VIEW_WIDTH)
             self.autoencoder = variants.Autoencoder(self.encoder, example)
         self.encoder.requires_grad_(not self.settings.linear)
 
@@ -138,10 +138,8 @@ def classify(recipe: Recipe) -> None:
     settings, checkpoint = recipe.classify, recipe.checkpoint("classify")
     pools, shares = [Pool(recipe.pool(name)) for name in settings.pools], list(settings.pools.values())
     fonts = stage_fonts(pools, shares, checkpoint)
-    sources, counts = [Samples(recipe, pool, fonts) for pool in pools], share_out(settings.batch, shares)
-
-    def sample(rng: np.random.Generator) -> Batch:
-        return join([source.draw(count, rng) for source, count in zip(sources, counts, strict=True) if count])
+    sources = [Samples(recipe, pool, fonts) for pool in pools]
+    sample = mixed([source.draw for source in sources], shares, settings.batch)
 
     torch.manual_seed(settings.seed)
     stage = Classification(recipe, fonts)

@@ -34,7 +34,7 @@ class LineEncoder(nn.Module):
         first, second, third = recipe.channels
         self.width = width = recipe.width
         self.stages = nn.Sequential(
-            conv_block(3 if recipe.color else 1, first, 6, 2),
+            conv_block(recipe.input_channels, first, 6, 2),
             conv_block(first, second, 3, 2),
             Residual(conv_block(second, second, 3)),
             conv_block(second, third, 3, (2, 1)),

@@ -1,6 +1,7 @@
 """Multi-head fine-tuning, and linear evaluation."""
 
 import math
+from functools import partial
 from pathlib import Path
 from typing import Any, Self
 
@@ -30,7 +31,7 @@ from inkstyle.training.taco.heads import (
 )
 from inkstyle.training.taco.model import LineModel
 from inkstyle.training.taco.stored import load_weights
-from inkstyle.training.windows import Windows, join, share_out
+from inkstyle.training.windows import Windows, join, mixed
 
 _CTC_EVERY = 8  # CTC is slow on a CPU, so most windows learn from their known path alone
 _VALIDATION_WINDOWS = 1024
@@ -141,10 +142,10 @@ def finetune(recipe: Recipe) -> None:
     pools, shares = [Pool(recipe.pool(name)) for name in settings.pools], list(settings.pools.values())
     checkpoint, common = recipe.checkpoint("finetune"), font_shares(pools, shares)
     fonts = stage_fonts(pools, shares, checkpoint)
-    sources = list(zip([Windows(pool, fonts) for pool in pools], share_out(settings.batch, shares), strict=True))
+    draw = mixed([partial(Windows(pool, fonts).draw, width=settings.window) for pool in pools], shares, settings.batch)
 
     def sample(rng: np.random.Generator) -> Batch:
-        batch = join([windows.draw(count, settings.window, rng) for windows, count in sources if count])
+        batch = draw(rng)
         batch["ink"] *= torch.from_numpy(rng.uniform(0.88, 1.12, (settings.batch, 1, 1, 1)).astype(np.float32))
         return batch
 

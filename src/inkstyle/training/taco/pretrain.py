@@ -1,5 +1,6 @@
 """Contrastive pre-training: SimSiam on attribute views, with the paired-view scoring module."""
 
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -17,7 +18,7 @@ from inkstyle.training.taco.backbones import build_encoder, mean_of_used
 from inkstyle.training.taco.losses import pair_scores, scored_cosine_loss, spread, uniformity_loss
 from inkstyle.training.taco.segments import draw_views
 from inkstyle.training.whole_batch import from_all_processes
-from inkstyle.training.windows import join, share_out
+from inkstyle.training.windows import join, mixed
 
 _PROBE_SEGMENTS = 600
 
@@ -89,11 +90,8 @@ class Pretraining(Stage):
 def pretrain(recipe: Recipe) -> None:
     settings = recipe.pretrain
     pools = [Pool(recipe.pool(name)) for name in settings.pools]
-    counts = share_out(settings.batch, list(settings.pools.values()))
-
-    def sample(rng: np.random.Generator) -> Batch:
-        drawn = zip(pools, counts, strict=True)
-        return join([draw_views(pool, n, rng, recipe.encoder.color, settings.tasks) for pool, n in drawn if n])
+    draws = [partial(draw_views, pool, color=recipe.encoder.color, tasks=settings.tasks) for pool in pools]
+    sample = mixed(draws, list(settings.pools.values()), settings.batch)
 
     torch.manual_seed(settings.seed)
     stage = Pretraining(recipe)

@@ -2,11 +2,10 @@
 
 from collections.abc import Sequence
 
-import cv2
 import numpy as np
 
 from inkstyle.errors import InputError
-from inkstyle.lines.strips import HEIGHT, Floats, Pixels, encoder_input
+from inkstyle.lines.strips import HEIGHT, Floats, Pixels, encoder_input, to_rgb
 from inkstyle.training.labels import Rows
 from inkstyle.training.pool import Pool
 from inkstyle.training.recipe_files import PRETEXT_TASKS
@@ -26,7 +25,7 @@ def draw_segment(pool: Pool, rng: np.random.Generator) -> tuple[list[Pixels], Ro
         span = span[rng.integers((len(span) + 1) // 2) :]
         span = [(start, stop) for start, stop in span if stop - span[0][0] <= VIEW_WIDTH * 1.1]
         if span and (span[-1][1] - span[0][0] >= _NARROWEST or attempt > 100):
-            rgb = pixels if pixels.ndim == 3 else np.asarray(cv2.cvtColor(pixels, cv2.COLOR_GRAY2RGB), np.uint8)
+            rgb = to_rgb(pixels)
             first = np.searchsorted(characters["box"][:, 2], span[0][0] + 4).clip(0, len(characters) - 1)
             return [rgb[:, start:stop] for start, stop in span], characters[first : first + 1]
     raise InputError("the pool holds no words of a single style")
