@@ -15,6 +15,7 @@ from inkstyle.orientation import find_rotation
 from inkstyle.pages import PageImage
 from inkstyle.settings import Settings
 from inkstyle.style.characters import style_characters
+from inkstyle.style.hands import spot_hands
 from inkstyle.style.seen import see_lines, without_false_small_caps
 from inkstyle.style.wording import word_lines
 from inkstyle.style.words import WordedLine, style_lines
@@ -49,7 +50,7 @@ def _turned(line: Line, rotation: int, image: PageImage) -> Line:
 def _unread_script(count: int) -> str:
     return (
         f"{count} {'word is' if count == 1 else 'words are'} in a script or a hand that the OCR cannot read; give the "
-        "words with --words, or a PaddleOCR recogniser for the script with --ocr-model"
+        "words with --words, read a hand with --handwriting, or give a PaddleOCR recogniser with --ocr-model"
     )
 
 
@@ -86,9 +87,10 @@ class Engine:
     def _style(self, located: _Located) -> FoundLines:
         (image, grey, courses, given), models, unread = located, self.models, 0
         seen = without_false_small_caps(models.style.line, grey, see_lines(models.style.line, grey, courses))
+        seen = spot_hands(models.spotter, seen)
         if given is None:
             gate = None if models.settings.ocr_model else models.gate
-            worded, unread = word_lines(gate, lambda: models.general_reader, image.pixels, seen)
+            worded, unread = word_lines(gate, lambda: models.general_reader, models.hand_reader, image.pixels, seen)
         else:
             worded = list(map(WordedLine.of_given, seen, given))
         lines, dpi = style_lines(models.style, models.catalogue, image.pixels, worded, image.dpi)

@@ -6,15 +6,16 @@ from typing import Any, TypeVar
 
 from inkstyle.catalogues.choosing import folder_catalogue, whole_catalogue
 from inkstyle.fonts.catalogue import Catalogue
+from inkstyle.handwriting.reader import HandReader
 from inkstyle.lines.detect import GeneralDetector, PageDetector
 from inkstyle.ocr.general import GeneralReader
 from inkstyle.perceptron import Perceptron
-from inkstyle.runtime import WEIGHTS
+from inkstyle.runtime import WEIGHTS, Network
 from inkstyle.settings import Settings
 from inkstyle.style.characters import CharacterDetector
 from inkstyle.style.model import StyleModel
 
-DETECTOR_FILE, GATE_FILE = "detector.onnx", "gate.json"
+DETECTOR_FILE, GATE_FILE, SPOTTER_FILE = "detector.onnx", "gate.json", "spotter.onnx"
 Loaded = TypeVar("Loaded")
 
 
@@ -60,6 +61,17 @@ class Models:
     def characters(self) -> CharacterDetector | None:
         path = self.settings.characters
         return self._once("characters", lambda: CharacterDetector(path, self.settings.threads)) if path else None
+
+    @property
+    def spotter(self) -> Network:
+        """It needs nothing of the line model, so a model that has none of its own gets the shipped one."""
+        folder = self._folder if (self._folder / SPOTTER_FILE).exists() else WEIGHTS
+        return self._once("spotter", lambda: Network(folder / SPOTTER_FILE, self.settings.threads))
+
+    @property
+    def hand_reader(self) -> HandReader | None:
+        path = self.settings.handwriting
+        return self._once("hand_reader", lambda: HandReader(path, self.settings.threads)) if path else None
 
     @property
     def gate(self) -> Perceptron:

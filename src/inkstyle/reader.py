@@ -7,7 +7,7 @@ from collections.abc import Generator, Iterable
 from functools import cache
 from itertools import takewhile
 from pathlib import Path
-from typing import TYPE_CHECKING, TypedDict, Unpack
+from typing import TYPE_CHECKING, Any, TypedDict, Unpack
 
 from inkstyle.batch.library import LibraryRunner
 from inkstyle.batch.tasks import Request, Words, WordsFile, unread_page
@@ -18,7 +18,7 @@ from inkstyle.origin import Origin
 from inkstyle.pages import Source, name_of, naming, path_of
 from inkstyle.pages.selection import PageChoice, parse_pages
 from inkstyle.pages.source import FilePath, absolute, located
-from inkstyle.settings import Settings
+from inkstyle.settings import SHIPPED_HANDWRITING, Settings
 
 if TYPE_CHECKING:
     from inkstyle.given import Pair
@@ -39,7 +39,8 @@ class Reader:
     """Keeps the models loaded between inputs. It is safe to share between threads.
 
     `model` is the folder of an exported model, `ocr_model` a PaddleOCR recogniser, `fonts` a folder of the only fonts
-    to name, and `characters` a character detector. `jobs` is how many cores to use; with 1, no process is started.
+    to name, and `characters` a character detector. `handwriting` reads handwritten lines with the shipped model if it
+    is True, or with the model in a folder. `jobs` is how many cores to use; with 1, no process is started.
     """
 
     def __init__(
@@ -49,10 +50,13 @@ class Reader:
         ocr_model: FilePath | None = None,
         fonts: FilePath | None = None,
         characters: FilePath | None = None,
+        handwriting: bool | FilePath = False,
         jobs: int | None = None,
     ) -> None:
-        paths = [None if path is None else Path(path).absolute() for path in (model, ocr_model, fonts, characters)]
-        self._settings = Settings(model=paths[0], ocr_model=paths[1], fonts=paths[2], characters=paths[3])
+        hand = SHIPPED_HANDWRITING if handwriting is True else handwriting or None
+        given = {"model": model, "ocr_model": ocr_model, "fonts": fonts, "characters": characters, "handwriting": hand}
+        paths: dict[str, Any] = {name: Path(path).absolute() for name, path in given.items() if path is not None}
+        self._settings = Settings(**paths)
         self._runner = LibraryRunner(self._settings, jobs)
         self.engine = self._runner.engine
         """Reads pages that are already decoded, in this process."""

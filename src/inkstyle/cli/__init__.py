@@ -14,10 +14,10 @@ from inkstyle.errors import InkstyleError
 
 # Plain help, as rich would double the time that it takes.
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-app.command()(read.read)
+app.command(cls=read.WithHandwriting)(read.read)
 app.command()(font.font)
 app.add_typer(fonts.app, name="fonts")
-app.command()(serve.serve)
+app.command(cls=read.WithHandwriting)(serve.serve)
 app.command()(evaluate.evaluate)
 app.add_typer(train.app, name="train")
 

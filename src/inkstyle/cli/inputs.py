@@ -11,13 +11,12 @@ from typing import BinaryIO
 
 from inkstyle.errors import InputError, UsageError
 from inkstyle.files import CHUNK_BYTES, is_descriptor
-from inkstyle.pages import path_of
+from inkstyle.pages import SUFFIXES, path_of
 from inkstyle.pages.image_file import is_image
 from inkstyle.pages.limits import MAX_BYTES
 from inkstyle.pages.pdf import is_pdf
 
 STDIN = "-"
-SUFFIXES = set(".pdf .png .jpg .jpeg .tif .tiff .webp .bmp .jp2 .j2k .heic .heif .gif .pbm .pgm .ppm .pnm".split())  # noqa: SIM905
 
 
 @dataclass(frozen=True)

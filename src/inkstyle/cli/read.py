@@ -1,19 +1,21 @@
 """`inkstyle read`."""
 
 import logging
+import os
 import signal
 import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
+from typer.core import TyperCommand
 
 from inkstyle.cli.messages import paused, progress_bar, report
 from inkstyle.errors import UsageError
-from inkstyle.settings import Settings
+from inkstyle.settings import HANDWRITING_FILE, SHIPPED_HANDWRITING, Settings
 
 if TYPE_CHECKING:
     from inkstyle.batch.run import Batch
@@ -26,7 +28,26 @@ FontsOption = Annotated[Path | None, typer.Option(metavar="DIR", help="Name only
 JobsOption = Annotated[
     int | None, typer.Option("--jobs", "-j", metavar="N", min=1, help="Processes. Default: one a usable core.")
 ]
+HandwritingOption = Annotated[
+    Path | None, typer.Option(metavar="[MODEL]", help="Read handwritten lines, with the shipped model or with yours.")
+]
 TimeoutOption = Annotated[float, typer.Option(metavar="SECONDS", min=1, help="Give up on a page after this long.")]
+
+
+class WithHandwriting(TyperCommand):
+    """`--handwriting` takes the next argument only if that is a model's folder, since it may as well be an input."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        options = args[: args.index("--")] if "--" in args else args
+        filled = [
+            f"{word}={SHIPPED_HANDWRITING}" if word == "--handwriting" and not _is_hand_model(after) else word
+            for word, after in zip(options, [*options[1:], None], strict=False)
+        ]
+        return super().parse_args(ctx, [*filled, *args[len(options) :]])
+
+
+def _is_hand_model(argument: str | None) -> bool:
+    return argument is not None and os.path.exists(Path(argument, HANDWRITING_FILE))  # noqa: PTH110  Path's can raise
 
 
 def read(
@@ -68,6 +89,7 @@ def read(
     characters: Annotated[
         Path | None, typer.Option(metavar="MODEL", help="A character detector, for each character's box and style.")
     ] = None,
+    handwriting: HandwritingOption = None,
     resume: Annotated[bool, typer.Option("--resume", help="Keep what an earlier run of this call finished.")] = False,
     jobs: JobsOption = None,
     timeout: TimeoutOption = 300,
@@ -100,7 +122,8 @@ def read(
         from inkstyle.formats.writing import Options
         from inkstyle.pages.selection import parse_pages
 
-        request = Request(Settings(model, ocr_model, fonts, characters), parse_pages(pages), dpi, ocr, password)
+        settings = Settings(model, ocr_model, fonts, characters, handwriting)
+        request = Request(settings, parse_pages(pages), dpi, ocr, password)
         options = Options(struck, track_changes)
         found, problems = find_inputs(inputs, output, scratch)
         word_files = match_words(found, words, scratch)

@@ -8,6 +8,7 @@ import typer
 from inkstyle.cli.messages import report
 from inkstyle.cli.read import (
     FontsOption,
+    HandwritingOption,
     JobsOption,
     ModelOption,
     OcrModelOption,
@@ -29,6 +30,7 @@ def serve(
     model: ModelOption = None,
     ocr_model: OcrModelOption = None,
     fonts: FontsOption = None,
+    handwriting: HandwritingOption = None,
     jobs: JobsOption = None,
     queue: Annotated[int, typer.Option(metavar="N", min=1, help="Requests at once. More are told to wait.")] = 32,
     max_upload: Annotated[int, typer.Option(metavar="MB", min=1, help="The largest request.")] = 256,
@@ -38,7 +40,7 @@ def serve(
     from inkstyle.service.config import MEGABYTE, Config
     from inkstyle.threads import usable_cores
 
-    settings = Settings(model, ocr_model, fonts)
+    settings = Settings(model, ocr_model, fonts, handwriting=handwriting)
     config = Config(host, api_key, settings, jobs or usable_cores(), queue, max_upload * MEGABYTE, timeout)
     try:
         import python_multipart  # noqa: F401 (FastAPI would report its absence in words of its own)

@@ -9,6 +9,7 @@ import typer
 
 from inkstyle.cli.read import JobsOption
 from inkstyle.errors import SetupError
+from inkstyle.settings import SHIPPED_HANDWRITING
 
 app = typer.Typer(no_args_is_help=True, help="Make training data, and train and export a model.")
 
@@ -40,6 +41,32 @@ def adapt(
 
         settings = load_adapt_recipe(recipe) if recipe else AdaptRecipe()
         typer.echo(adapt(Inputs(corrected, pdfs, fonts, scans), settings, output))
+
+
+@app.command()
+def handwriting(
+    inputs: Annotated[
+        list[Path],
+        typer.Argument(
+            metavar="INPUT...",
+            help="Files, folders or zip files: images of pages or lines, with ALTO, PAGE or .gt.txt for those that "
+            "are transcribed; or Parquet.",
+        ),
+    ],
+    output: Annotated[Path, typer.Option("--output", "-o", help="A new folder, for `inkstyle read --handwriting`.")],
+    validation: Annotated[
+        list[Path] | None, typer.Option(metavar="PATH", help="Transcribed lines to report on. Default: a tenth.")
+    ] = None,
+    start_from: Annotated[
+        Path, typer.Option(metavar="MODEL", show_default=False, help="In place of the shipped model.")
+    ] = SHIPPED_HANDWRITING,
+    steps: Annotated[int | None, typer.Option(metavar="N", min=1, help="Default: by the amount of text.")] = None,
+) -> None:
+    """Teach the handwriting reader your hands, and report its errors on lines held out from them."""
+    with _extra():
+        from inkstyle.training.archive.run import train_handwriting
+
+        typer.echo(train_handwriting(inputs, validation or [], start_from, steps, output))
 
 
 @app.command()
@@ -159,16 +186,17 @@ def experiments(
 
 @app.command()
 def cmtco(
-    stage: Annotated[Literal["pretrain", "finetune"], typer.Argument(metavar="pretrain|finetune")],
-    recipe: Annotated[Path, typer.Argument(metavar="RECIPE", help="A TOML file, such as recipes/cmtco.toml.")],
+    stage: Annotated[Literal["pretrain", "finetune", "export"], typer.Argument(metavar="pretrain|finetune|export")],
+    recipe: Annotated[Path, typer.Argument(metavar="RECIPE", help="A TOML file, such as recipes/handwriting.toml.")],
 ) -> None:
-    """Train a handwriting recogniser as the CMT-Co paper does. Resumes from its checkpoint."""
+    """Train a handwriting recogniser from nothing, as the CMT-Co paper does. Resumes from its checkpoint."""
     with _extra():
+        from inkstyle.training.cmtco.export import export
         from inkstyle.training.cmtco.finetune import finetune
         from inkstyle.training.cmtco.pretrain import pretrain
         from inkstyle.training.cmtco.recipe import load_hand_recipe
 
-        (pretrain if stage == "pretrain" else finetune)(load_hand_recipe(recipe))
+        {"pretrain": pretrain, "finetune": finetune, "export": export}[stage](load_hand_recipe(recipe))
 
 
 @app.command()
@@ -192,6 +220,19 @@ def detector(recipe: RecipePath) -> None:
         from inkstyle.training.recipe import load_recipe
 
         train_detector(load_recipe(recipe))
+
+
+@app.command()
+def spotter(recipe: RecipePath) -> None:
+    """Train the network that tells handwriting from print. Resumes from its checkpoint."""
+    with _extra():
+        from inkstyle.training.pool import require_pools
+        from inkstyle.training.recipe import load_recipe
+        from inkstyle.training.spotter.stage import train_spotter
+
+        loaded = load_recipe(recipe)
+        require_pools(loaded, loaded.spotter)
+        train_spotter(loaded)
 
 
 @app.command()

@@ -12,6 +12,7 @@ from inkstyle.formats.frame import TURNS, Frame
 from inkstyle.formats.pieces import GivenPage, Label, Piece, Rect, hull, part_id
 from inkstyle.given.evidence import Evidence, weigh
 from inkstyle.given.rows import unwrapped
+from inkstyle.lines.strips import Pixels
 from inkstyle.pages import PageImage
 
 SHAPE_TOLERANCE = 0.02
@@ -65,6 +66,14 @@ def fit_words(given: GivenPage, image: PageImage, find: Callable[[], list[Line]]
     view = _choose(_views(given, image, cache(find)))
     lines = [[_word(label, box, view.frame) for label, box in words] for words in _worded(view)]
     return [Line(words=words) for words in lines if words]
+
+
+def lay_over(given: GivenPage, image: PageImage) -> tuple[Pixels, list[list[Piece]]]:
+    """The image turned as `given` has it, and the given lines in its pixels. Only the ink is asked, not the text."""
+    view = min(_views(given, image, list), key=lambda view: round(view.evidence.blank or 0, 1))
+    if (view.evidence.blank or 0) > MAX_SHARE_BLANK:
+        raise InputError(_MISFIT.format("ink"))
+    return view.pixels, view.lines
 
 
 def _views(given: GivenPage, image: PageImage, find: Callable[[], list[Line]]) -> Iterator[_View]:

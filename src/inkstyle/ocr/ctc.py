@@ -43,7 +43,10 @@ class Frames:
     @cached_property
     def reading(self) -> Reading:
         """The best path."""
-        path = self.probabilities.argmax(1)
+        return self.along(self.probabilities.argmax(1))
+
+    def along(self, path: np.ndarray) -> Reading:
+        """What a class for each frame spells."""
         edges = np.flatnonzero(np.diff(path, prepend=-1, append=-1))
         peaks = np.maximum.reduceat(self.probabilities[np.arange(len(path)), path], edges[:-1])
         kept = path[edges[:-1]] != BLANK

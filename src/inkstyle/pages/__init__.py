@@ -14,8 +14,9 @@ from inkstyle.pages.raster import PageInMemory
 from inkstyle.pages.resolution import check_dpi
 from inkstyle.pages.source import Source, name_of, naming, path_of
 
-__all__ = ["PageImage", "Pages", "Source", "name_of", "naming", "open_pages", "open_source", "path_of"]
+__all__ = ["SUFFIXES", "PageImage", "Pages", "Source", "name_of", "naming", "open_pages", "open_source", "path_of"]
 
+SUFFIXES = set(".pdf .png .jpg .jpeg .tif .tiff .webp .bmp .jp2 .j2k .heic .heif .gif .pbm .pgm .ppm .pnm".split())  # noqa: SIM905
 Pages: TypeAlias = PdfPages | ImagePages | PageInMemory
 
 

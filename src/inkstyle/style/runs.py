@@ -51,7 +51,7 @@ def split_words(line: SeenLine, spans: list[Span], flags: Iterator[Floats]) -> l
     )
     mixed = (seen[last] > seen[first]).all(1).any(1).tolist()
     return [
-        _split(line, span, own) if changes and len(span.text) > 1 else [Piece(span, own)]
+        _split(line, span, own) if changes and len(span.text) > 1 and not line.hand_at(span) else [Piece(span, own)]
         for span, changes, own in zip(spans, mixed, flags, strict=False)
     ]
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 
@@ -37,6 +38,14 @@ _SMALL_CAPS = 0.76  # their size, beside that of capitals
 _UNUSUAL = ("strike", "super", "sub")
 
 
+class Hand(NamedTuple):
+    """A handwritten stretch of a strip."""
+
+    left: float
+    right: float
+    evidence: float
+
+
 @dataclass(frozen=True)
 class SeenLine:
     strip: Strip
@@ -44,6 +53,10 @@ class SeenLine:
     contrast: float
     columns: Floats
     frames: Frames
+    hands: tuple[Hand, ...] = ()
+
+    def hand_at(self, span: Span) -> Hand | None:
+        return next((hand for hand in self.hands if hand.left <= (span.left + span.right) / 2 <= hand.right), None)
 
     def is_unusual(self, left: float, right: float) -> bool:
         """Whether a stretch holds struck, raised or lowered text, which general engines misread."""

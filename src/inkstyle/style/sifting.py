@@ -15,6 +15,7 @@ _TINY, _LARGE = 0.5, 1.7  # beside the page's usual text
 _SMALLEST_EM, _SMALL_EM = 8.0, 13.0  # pixels
 _SHORT = 4  # letters
 _LEAST_SURE, _LEAST_SURE_IF_ODD = 0.55, 0.93
+_FAINT, _LEAST_SURE_IF_FAINT = 0.3, 0.8  # of the page's usual contrast
 # A short line that no reader believes is a smudge or an ornament, unless much of the page is like it.
 _LONGEST_SMUDGE, _MUCH = 20, 0.3
 # Our reader takes the odd logo or worn word for another script. A page needs more than that to be said to hold one.
@@ -52,6 +53,13 @@ def _is_texture(line: SeenLine, spans: list[Span], usual_em: float, east_asian: 
     )
 
 
+def _shows_through(line: SeenLine, usual_contrast: float) -> bool:
+    """The other side of the sheet is faint and, being mirrored, hard to read. Pale text on this side is only faint."""
+    sure = line.frames.reading.letters_between(0, np.inf).confidences
+    is_faint = abs(line.contrast) < _FAINT * usual_contrast and not line.hands  # pencil is both
+    return is_faint and sure.sum() < _LEAST_SURE_IF_FAINT * max(len(sure), 1)
+
+
 def _length(span: Span) -> int:
     return len(span.if_foreign or span.text)
 
@@ -68,6 +76,10 @@ def sift(lines: list[SeenLine], read: list[list[Span] | None]) -> Wording:
         return Wording([], 0)
     ems = np.array([line.strip.course.em for line in lines])
     usual_em = float(np.quantile(ems, 0.5, weights=ems * (letters + 1), method="inverted_cdf"))
+    contrasts = np.array([abs(line.contrast) for line in lines])
+    usual_contrast = float(np.quantile(contrasts, 0.75, weights=letters + 1, method="inverted_cdf"))
+    is_through = np.array([_shows_through(line, usual_contrast) for line in lines])
+    letters, read = letters * ~is_through, [None if through else own for through, own in zip(is_through, read, strict=True)]
     lost = letters * np.array([spans is None for spans in read]) * (ems > _TINY * usual_em)
     shortest = _SHORT + 1 if lost.sum() > _MUCH * letters.sum() else _LONGEST_SMUDGE
     kept, east_asian = [], sum(_is_east_asian(spans or []) for spans in read) > _MUCH * len(lines)

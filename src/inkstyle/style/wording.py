@@ -5,12 +5,14 @@ from dataclasses import replace
 
 import numpy as np
 
+from inkstyle.handwriting.reader import HandReader
 from inkstyle.lines.strips import COLUMN, EM, Floats, Pixels, cut_strip
 from inkstyle.ocr.ctc import Frames
 from inkstyle.ocr.gate import line_facts, page_facts, risks_of
 from inkstyle.ocr.general import ZOOM, GeneralReader
 from inkstyle.ocr.words import Span, find_words, is_believed
 from inkstyle.perceptron import Perceptron
+from inkstyle.style.hands import hand_words
 from inkstyle.style.seen import SeenLine
 from inkstyle.style.sifting import Wording, sift
 
@@ -72,14 +74,29 @@ def _line_words(general: Callable[[], GeneralReader], page: Pixels, line: SeenLi
     return words
 
 
+def _with_hands(
+    general: Callable[[], GeneralReader], hand: HandReader, page: Pixels, line: SeenLine, risks: Floats
+) -> list[Span]:
+    is_print = np.array([not line.hand_at(word) for word in line.words], bool)
+    printed = _line_words(general, page, line, risks * is_print) if is_print.any() else None
+    words = [*(span for span in printed or () if not line.hand_at(span)), *hand_words(hand, page, line)]
+    return sorted(words, key=lambda span: span.left)
+
+
 def word_lines(
-    gate: Perceptron | None, general: Callable[[], GeneralReader], page: Pixels, lines: list[SeenLine]
+    gate: Perceptron | None,
+    general: Callable[[], GeneralReader],
+    hand: HandReader | None,
+    page: Pixels,
+    lines: list[SeenLine],
 ) -> Wording:
-    """Without a `gate` the general engine reads everything. It is loaded only if it is asked."""
+    """Without a `gate` the general engine reads all that `hand` does not. It is loaded only if it is asked."""
     counts = [len(line.words) for line in lines]
     risks = risks_of(gate, *gate_facts(lines)) if gate and any(counts) else np.ones(sum(counts), np.float32)
     read = [
-        _line_words(general, page, line, own_risks)
+        _with_hands(general, hand, page, line, own_risks)
+        if hand and line.hands
+        else _line_words(general, page, line, own_risks)
         for line, own_risks in zip(lines, np.split(risks, np.cumsum(counts)[:-1]), strict=False)
     ]
     return sift(lines, read)

@@ -19,6 +19,7 @@ from inkstyle.style.boxes import ink_boxes
 from inkstyle.style.color import Colors, page_colors
 from inkstyle.style.columns import mean_between, places_of
 from inkstyle.style.fonts import Marks, Named, name_fonts
+from inkstyle.style.hands import mark_hands
 from inkstyle.style.model import StyleModel, Verdicts
 from inkstyle.style.runs import Piece, split_words
 from inkstyle.style.seen import SeenLine
@@ -161,6 +162,10 @@ def _types(fonts: list[Named], verdicts: Verdicts, points: Floats) -> Iterator[_
         )
 
 
+def _without_font(typed: _Fields) -> _Fields:
+    return _Fields({"size": typed.fields["size"]}, {"size": typed.confidence["size"]})
+
+
 def style_lines(
     model: StyleModel, catalogue: Catalogue, page: Pixels, lines: list[WordedLine], dpi: float | None
 ) -> tuple[list[Line], float]:
@@ -179,7 +184,10 @@ def style_lines(
     bold = verdicts.flags[:, OUTPUT["bold"]]
     bold[:] = bold_beside_prose(bold, marks.traits[:, 0], fonts)
     bold -= bold_bar(bold, [font.family.name for font in fonts])
-    types, flags = iter(typed), iter(verdicts.flags)
+    hands = [line.seen.hand_at(span) for line in lines for span in line.spans]
+    mark_hands(verdicts.flags, hands)
+    types = (_without_font(fields) if hand else fields for fields, hand in zip(typed, hands, strict=True))
+    flags = iter(verdicts.flags)
     split = [split_words(line.seen, line.spans, flags) for line in lines]
     spans = [[piece.span for pieces in words for piece in pieces] for words in split]
     colors = iter(page_colors(model.inks, page, list(zip((line.seen for line in lines), spans, strict=True))))

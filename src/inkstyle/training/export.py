@@ -14,7 +14,7 @@ from torch.export import Dim
 
 from inkstyle.files import write_atomically
 from inkstyle.lines.strips import HEIGHT, WIDTH_STEP
-from inkstyle.models import DETECTOR_FILE, GATE_FILE
+from inkstyle.models import DETECTOR_FILE, GATE_FILE, SPOTTER_FILE
 from inkstyle.runtime import WEIGHTS
 from inkstyle.style.attributes import PLACES
 from inkstyle.style.model import CONTEXT_FILE, INKS_FILE, LINE_FILE
@@ -29,6 +29,7 @@ from inkstyle.training.onnx_files import check_parity, write_onnx
 from inkstyle.training.pool import Pool
 from inkstyle.training.quantize import quantize
 from inkstyle.training.recipe import Recipe
+from inkstyle.training.spotter.stage import export_spotter
 from inkstyle.training.taco.finetune import load_finetuned
 from inkstyle.training.taco.model import Inference, LineModel
 from inkstyle.training.taco.stored import WEIGHTS_FILE, save_weights
@@ -101,7 +102,7 @@ def _export_detector(recipe: Recipe, folder: Path) -> None:
 def export_model(recipe: Recipe, folder: Path) -> None:
     """Nothing in `folder` changes unless every network agrees with PyTorch at sizes other than the traced ones.
 
-    Where the recipe trains no detector, gate or judge of inks, the model gets the shipped one.
+    Where the recipe trains no detector, spotter, gate or judge of inks, the model gets the shipped one.
     """
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
@@ -111,6 +112,8 @@ def export_model(recipe: Recipe, folder: Path) -> None:
         _export_context(recipe, scratch)
         if recipe.detector.pools:
             _export_detector(recipe, scratch)
+        if recipe.spotter.pools:
+            export_spotter(recipe, scratch / SPOTTER_FILE)
         build_catalogue(recipe, scratch)
         if recipe.gate.pages:
             train_gate(recipe, scratch)

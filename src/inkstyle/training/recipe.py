@@ -12,16 +12,16 @@ _DEVICE_SHARES = {"print": 1.5, "screen": 1.5, "scan": 2.5, "fax": 1.8, "photo":
 
 @dataclass(frozen=True)
 class PoolRecipe:
-    source: str = "synthetic"  # or "pdfs" or "scans"
+    source: str = "synthetic"  # or "pdfs", "scans" or "handwritten"
     seed: int = 0
     color: bool = False
     devices: dict[str, float] = field(default_factory=lambda: _DEVICE_SHARES)
-    pages: int = 1000  # synthetic: how many
+    pages: int = 1000  # synthetic and handwritten: how many
     common_fonts: float = 0.6  # synthetic: the share of text in the fonts that documents use
     held_out_fonts: bool = False  # synthetic: use only the families that training never sees
     handwriting: str | None = None  # synthetic: a Parquet file of words
-    files: str | None = None  # pdfs and scans: a folder or a zip file
-    split: str = "train"  # pdfs: or "validation", a fixed tenth of the documents, or "all"
+    files: str | None = None  # pdfs and scans: a folder or a zip file. handwritten: a folder
+    split: str = "train"  # pdfs: or "validation", a fixed tenth of the documents, or "all". handwritten: the rows'
     copies: int = 1  # pdfs: how many devices each page goes through
 
 
@@ -152,6 +152,7 @@ class Recipe:
     characters: CharactersRecipe
     context: ContextRecipe
     detector: DetectorRecipe
+    spotter: StageRecipe
     catalogue: CatalogueRecipe
     gate: PagesRecipe
     inks: PagesRecipe
@@ -181,6 +182,7 @@ def _build(folder: str = "", fonts: str = "", pool_folder: str | None = None, **
         read_table(CharactersRecipe, "characters", tables.pop("characters", {})),
         read_table(ContextRecipe, "context", tables.pop("context", {})),
         read_table(DetectorRecipe, "detector", tables.pop("detector", {})),
+        read_table(StageRecipe, "spotter", tables.pop("spotter", {})),
         read_table(CatalogueRecipe, "catalogue", tables.pop("catalogue", {})),
         read_table(PagesRecipe, "gate", tables.pop("gate", {})),
         read_table(PagesRecipe, "inks", tables.pop("inks", {})),

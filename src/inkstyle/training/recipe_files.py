@@ -11,7 +11,7 @@ from inkstyle.scanner import DEVICES
 
 PRETEXT_TASKS = ("crop", "color", "reorder")
 _CHOICES = {
-    "source": ("synthetic", "pdfs", "scans"),
+    "source": ("synthetic", "pdfs", "scans", "handwritten"),
     "split": ("train", "validation", "all"),
     "devices": DEVICES,
     "optimizer": ("muon", "adamw", "sgd"),
@@ -20,7 +20,7 @@ _CHOICES = {
     "tasks": PRETEXT_TASKS,
     "variant": ("none", "deepfont", "dropregion", "henet"),
     "unit": ("segment", "character"),
-    "augmentation": ("text-aug", "moco", "none"),
+    "augmentation": ("text-aug", "page", "moco", "none"),
     "instances": ("all", "window", "frame"),
     "decoder": ("ctc", "attention"),
 }
@@ -45,6 +45,7 @@ _NEVER_ZERO = (
     "points",
     "decoder_layers",
     "queue",
+    "count",
     "hidden",
     "share",
     "width_factor",

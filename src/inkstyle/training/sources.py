@@ -94,6 +94,10 @@ def open_source(recipe: PoolRecipe, fonts: Path) -> Source:
             from inkstyle.training.real_scans import RealScans
 
             return RealScans(recipe)
+        case "handwritten":
+            from inkstyle.training.spotter.pages import HandwrittenPages
+
+            return HandwrittenPages(recipe, fonts)
     raise UsageError(f"no such source: {recipe.source}")
 
 

@@ -1,108 +1,127 @@
-"""The recogniser: ResNet29, a BiLSTM and a decoder, trained whole or on a frozen encoder."""
+"""Training the recogniser on transcribed words and lines, whole or on a frozen encoder."""
 
 from collections.abc import Sequence
+from dataclasses import asdict, replace
 from pathlib import Path
 from typing import Any, Self
 
 import numpy as np
 import torch
-from rapidfuzz.distance import Levenshtein
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
-from inkstyle.lines.strips import Floats
-from inkstyle.ocr.alphabet import BLANK, FOREIGN, Alphabet
+from inkstyle.evaluation.text import error_rates
+from inkstyle.handwriting.framing import to_input
+from inkstyle.ocr.alphabet import BLANK, FOREIGN
 from inkstyle.training import optimizers
-from inkstyle.training.cmtco.decoders import DECODERS
-from inkstyle.training.cmtco.recipe import HandRecipe
-from inkstyle.training.cmtco.resnet29 import STRIDE, ResNet29
-from inkstyle.training.cmtco.samples import Samples, open_pools, to_input
+from inkstyle.training.cmtco.network import Recogniser, Shape, stored_recogniser, with_new_characters
+from inkstyle.training.cmtco.recipe import HandRecipe, RecogniserRecipe
+from inkstyle.training.cmtco.samples import Mixture, Sample, Samples, open_pools
 from inkstyle.training.cmtco.text_aug import AUGMENTATIONS
-from inkstyle.training.loop import Batch, Stage, fit, load_checkpoint, load_part
+from inkstyle.training.loop import Batch, Stage, fit, load_checkpoint, load_part, load_state
 
-_AT_ONCE = 32
-
-
-def error_rates(said: Sequence[str], true: Sequence[str]) -> dict[str, float]:
-    """Edits over all characters and over all words, and the share of samples without any."""
-    pairs = list(zip(said, true, strict=True))
-    in_characters = sum(Levenshtein.distance(*pair) for pair in pairs)
-    in_words = sum(Levenshtein.distance(one.split(), other.split()) for one, other in pairs)
-    return {
-        "cer": in_characters / max(sum(map(len, true)), 1),
-        "wer": in_words / max(sum(len(text.split()) for text in true), 1),
-        "exact": sum(one == other for one, other in pairs) / len(pairs),
-    }
+_AT_ONCE = 64
 
 
-def _padded(inks: list[Floats]) -> Batch:
-    columns = pad_sequence([torch.from_numpy(ink.T) for ink in inks], batch_first=True)
-    return {"ink": columns.mT[:, None], "lengths": torch.tensor([ink.shape[1] // STRIDE + 1 for ink in inks])}
+@torch.no_grad()
+def read_samples(network: Recogniser, samples: Samples) -> list[str]:
+    """By the best path, without a language model."""
+    said, device = [""] * len(samples), next(network.parameters()).device
+    for width in set(samples.widths.tolist()):
+        alike = np.flatnonzero(samples.widths == width)
+        for chosen in np.split(alike, range(_AT_ONCE, len(alike), _AT_ONCE)):
+            ink = torch.from_numpy(np.array([to_input(samples.images[index], width) for index in chosen]))
+            for index, text in zip(chosen, network.read(ink[:, None].to(device)), strict=True):
+                said[index] = text
+    return said
 
 
 class Recognition(Stage):
-    def __init__(self, recipe: HandRecipe, characters: str) -> None:
+    def __init__(self, network: Recogniser, settings: RecogniserRecipe, validation: dict[str, Samples]) -> None:
         super().__init__()
-        self.settings, self.alphabet = recipe.finetune, Alphabet(characters)
-        self.validation = {name: Samples(recipe.pools[name]) for name in self.settings.validation}
-        self.encoder = ResNet29(recipe.encoder.width_factor).requires_grad_(not self.settings.frozen)
-        self.context = nn.LSTM(self.encoder.width, self.settings.hidden, 2, batch_first=True, bidirectional=True)
-        self.decoder = DECODERS[self.settings.decoder](2 * self.settings.hidden, self.alphabet)
+        self.network, self.settings, self.validation = network, settings, validation
+        network.encoder.requires_grad_(not settings.frozen)
         self.train()
 
     def train(self, mode: bool = True) -> Self:
         super().train(mode)
-        self.encoder.train(mode and not self.settings.frozen)
+        self.network.encoder.train(mode and not self.settings.frozen)
         return self
 
-    def _frames(self, ink: Tensor) -> Tensor:
-        frames: Tensor = self.context(self.encoder(ink))[0]
-        return frames
+    def batch_of(self, samples: list[Sample], width: int, rng: np.random.Generator) -> Batch:
+        augment, alphabet = AUGMENTATIONS[self.settings.augmentation], self.network.alphabet
+        spelled = [torch.tensor(list(map(alphabet.index, text)), dtype=torch.long) for _, text in samples]
+        return {
+            "ink": torch.from_numpy(np.array([to_input(augment(image, rng), width) for image, _ in samples])[:, None]),
+            "targets": pad_sequence(spelled, batch_first=True, padding_value=BLANK),
+        }
 
     def losses(self, batch: Batch) -> dict[str, Tensor]:
-        return {"loss": self.decoder.loss(self._frames(batch["ink"]), batch["lengths"], batch["targets"])}
-
-    def read(self, samples: Samples) -> list[str]:
-        said = []
-        for start in range(0, len(samples), _AT_ONCE):
-            batch = _padded([to_input(image, samples.are_lines) for image in samples.images[start : start + _AT_ONCE]])
-            said += self.decoder.read(self._frames(batch["ink"].to(self.device)), batch["lengths"].to(self.device))
-        return [text.strip() for text in said]
+        return self.network.losses(batch["ink"], batch["targets"])
 
     def figures(self) -> dict[str, float]:
         return {
             f"{name}/{figure}": value
             for name, samples in self.validation.items()
-            for figure, value in error_rates(self.read(samples), samples.texts).items()
+            for figure, value in error_rates(read_samples(self.network, samples), samples.texts).items()
         }
 
     def on_save_checkpoint(self, checkpoint: dict[str, Any]) -> None:
-        checkpoint["alphabet"] = self.alphabet.characters
+        checkpoint["shape"] = asdict(self.network.shape)
 
     def configure_optimizers(self) -> Any:
-        return optimizers.configure(self, nn.ModuleList([self.encoder, self.context]), self.settings)
+        return optimizers.configure(self, nn.ModuleList([self.network.encoder, self.network.context]), self.settings)
+
+
+def trained_recogniser(checkpoint: Path, dropout: float = 0.0) -> Recogniser:
+    network = Recogniser(Shape(**load_checkpoint(checkpoint)["shape"]), dropout)
+    load_part(network, checkpoint, "network")
+    return network
+
+
+@torch.no_grad()
+def _take_encoder(encoder: nn.Module, checkpoint: Path) -> None:
+    """Muon leaves kernels several times as large as new ones, which would learn that much more slowly."""
+    pairs = [part[:2] for part in encoder.modules() if isinstance(part, nn.Sequential) and type(part[0]) is nn.Conv2d]
+    sizes = [convolution.weight.norm() for convolution, _ in pairs]
+    load_part(encoder, checkpoint, "encoder")
+    for (convolution, norm), size in zip(pairs, sizes, strict=True):
+        factor = size / convolution.weight.norm()
+        convolution.weight *= factor
+        norm.running_mean *= factor
+        norm.running_var *= factor**2
+
+
+def starting_recogniser(recipe: HandRecipe, texts: Sequence[str]) -> Recogniser:
+    """With every character of `texts` in its alphabet."""
+    settings, state = recipe.finetune, None
+    shape = Shape(f"\0{FOREIGN} ", recipe.encoder.width_factor, settings.hidden, settings.decoder)
+    start = recipe.checkpoint("pretrain") if settings.start_from == "pretrain" else Path(settings.start_from)
+    if settings.start_from and start.is_dir():
+        shape, state = stored_recogniser(start)
+    new = "".join(sorted(set("".join(texts)) - set(shape.characters)))
+    torch.manual_seed(settings.seed)
+    network = Recogniser(replace(shape, characters=shape.characters + new), settings.dropout)
+    if state:
+        load_state(network, with_new_characters(state, network, len(shape.characters)), start)
+    elif settings.start_from:
+        _take_encoder(network.encoder, start)
+    return network
+
+
+def train_recogniser(
+    recipe: HandRecipe, mixture: Mixture, validation: dict[str, Samples], name: str = "finetune"
+) -> Recogniser:
+    settings, checkpoint = recipe.finetune, recipe.checkpoint(name)
+    if checkpoint.exists():
+        network = trained_recogniser(checkpoint, settings.dropout)
+    else:
+        network = starting_recogniser(recipe, [text for _, text in mixture.samples])
+    stage = Recognition(network, settings, validation)
+    fit(stage, lambda rng: stage.batch_of(*mixture.draw(settings.batch, rng), rng), settings, checkpoint)
+    return network.eval()
 
 
 def finetune(recipe: HandRecipe) -> None:
-    settings, checkpoint = recipe.finetune, recipe.checkpoint("finetune")
-    pools, chances = open_pools(recipe, settings)
-    written = {character for pool in pools for text in pool.texts for character in text} - {"\0", FOREIGN}
-    resumed = checkpoint.exists()
-    torch.manual_seed(settings.seed)
-    stage = Recognition(
-        recipe, load_checkpoint(checkpoint)["alphabet"] if resumed else f"\0{FOREIGN}" + "".join(sorted(written))
-    )
-    if settings.start_from and not resumed:
-        start = recipe.checkpoint("pretrain") if settings.start_from == "pretrain" else Path(settings.start_from)
-        load_part(stage.encoder, start, "encoder")
-    augment = AUGMENTATIONS[settings.augmentation]
-
-    def sample(rng: np.random.Generator) -> Batch:
-        """From one pool, since words and lines differ in width."""
-        pool = pools[rng.choice(len(pools), p=chances)]
-        chosen = pool.draw(settings.batch, rng)
-        spelled = [torch.tensor(list(map(stage.alphabet.index, pool.texts[each])), dtype=torch.long) for each in chosen]
-        batch = _padded([to_input(augment(pool.images[each], rng), pool.are_lines) for each in chosen])
-        return batch | {"targets": pad_sequence(spelled, batch_first=True, padding_value=BLANK)}
-
-    fit(stage, sample, settings, checkpoint)
+    validation = {name: Samples.of(recipe.pools[name]) for name in recipe.finetune.validation}
+    train_recogniser(recipe, Mixture(*open_pools(recipe, recipe.finetune)), validation)

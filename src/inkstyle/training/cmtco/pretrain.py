@@ -1,19 +1,20 @@
 """CMT-Co's pre-training: MoCo v2 on two views of a word, and the shift of a character in one of them."""
 
 from copy import deepcopy
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from inkstyle.handwriting.framing import STRIDE, to_input
 from inkstyle.lines.strips import Pixels
 from inkstyle.training import optimizers
 from inkstyle.training.cmtco.movement import move_character
 from inkstyle.training.cmtco.recipe import HandRecipe, MocoRecipe
-from inkstyle.training.cmtco.resnet29 import STRIDE, WORD_SIZE, ResNet29
-from inkstyle.training.cmtco.samples import Samples, open_pools, to_input
+from inkstyle.training.cmtco.resnet29 import WORD_SIZE, ResNet29
+from inkstyle.training.cmtco.samples import Samples, open_pools
 from inkstyle.training.cmtco.text_aug import AUGMENTATIONS
 from inkstyle.training.loop import Batch, Stage, fit
 from inkstyle.training.taco.losses import spread
@@ -31,9 +32,12 @@ def to_instances(frames: Tensor, mapping: str) -> Tensor:
 
 
 def info_nce(queries: Tensor, keys: Tensor, queue: Tensor, temperature: float) -> Tensor:
-    """Each query is to pick its own key from among the queue's. All are unit vectors."""
-    logits = torch.cat([(queries * keys).sum(1, keepdim=True), (queries @ queue.T).float()], dim=1) / temperature
-    return -logits.log_softmax(1)[:, 0].mean()
+    """Each query is to pick its own key from among the batch's and the queue's. All are unit vectors.
+
+    Batch statistics betray which batch a key is from. MoCo shuffles between GPUs; here the batch holds rivals too.
+    """
+    logits = (queries @ torch.cat([keys, queue]).T).float() / temperature
+    return functional.cross_entropy(logits, torch.arange(len(queries), device=queries.device))
 
 
 class MomentumContrast(Stage):
@@ -49,23 +53,15 @@ class MomentumContrast(Stage):
         narrow, answer = nn.Linear(width, _MOVEMENT_WIDTH), nn.Linear(frames * _MOVEMENT_WIDTH, 2 * _FARTHEST + 1)
         self.shift = nn.Sequential(narrow, nn.ReLU(), nn.Flatten(), answer)
         self.register_buffer("queue", functional.normalize(torch.randn(settings.queue, settings.projection)))
-        self.train()
-
-    def train(self, mode: bool = True) -> Self:
-        """Batch statistics would betray a key's batch. MoCo shuffles between GPUs; we use running ones."""
-        super().train(mode)
-        self.follower.eval()
-        return self
 
     def _embed(self, project: nn.Module, frames: Tensor) -> Tensor:
         return functional.normalize(project(to_instances(frames, self.settings.instances)).float())
 
     @torch.no_grad()
     def _keys(self, ink: Tensor) -> Tensor:
-        leading = nn.ModuleList([self.encoder, self.project]).state_dict().values()
-        for own, other in zip(self.follower.state_dict().values(), leading, strict=True):
-            if own.is_floating_point():
-                own.lerp_(other, 1 - self.settings.momentum)
+        leading = nn.ModuleList([self.encoder, self.project]).parameters()
+        for own, other in zip(self.follower.parameters(), leading, strict=True):
+            own.lerp_(other, 1 - self.settings.momentum)
         encoder, project = self.follower
         return self._embed(project, encoder(ink))
 
@@ -96,7 +92,7 @@ def _word_of(pool: Samples, rng: np.random.Generator) -> Pixels:
 def draw_pairs(words: list[Pixels], settings: MocoRecipe, rng: np.random.Generator) -> Batch:
     """Only the query has a character moved, and after the augmentation, which would change the shift."""
     augment = AUGMENTATIONS[settings.augmentation]
-    keys, queries = ([to_input(augment(word, rng)) for word in words] for _ in range(2))
+    keys, queries = ([to_input(augment(word, rng), WORD_SIZE[0]) for word in words] for _ in range(2))
     moved = [move_character(query, rng) if settings.movement_weight else (query, 0) for query in queries]
     return {
         "key": torch.from_numpy(np.array(keys)[:, None]),

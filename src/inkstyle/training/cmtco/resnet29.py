@@ -8,13 +8,14 @@ from torch import Tensor, nn
 from inkstyle.training.taco.maem import conv_block
 
 WORD_SIZE = (100, 32)  # width and height
-STRIDE = 4  # pixels for each frame; there is one frame more than that gives
+_FEWEST = 16  # channels. A processor takes as long over fewer
 
 
 class BasicBlock(nn.Module):
     def __init__(self, inputs: int, outputs: int) -> None:
         super().__init__()
         self.branch = nn.Sequential(conv_block(inputs, outputs, 3), conv_block(outputs, outputs, 3)[:-1])
+        nn.init.zeros_(self.branch.get_parameter("1.1.weight"))  # so that the network starts shallow
         self.shortcut = nn.Identity() if inputs == outputs else conv_block(inputs, outputs, 1)[:-1]
 
     def forward(self, features: Tensor) -> Tensor:
@@ -30,7 +31,7 @@ class ResNet29(nn.Module):
 
     def __init__(self, width_factor: float = 1.0) -> None:
         super().__init__()
-        c32, c64, c128, c256, c512 = (max(round(2**power * width_factor), 2) for power in range(5, 10))
+        c32, c64, c128, c256, c512 = (max(round(2**power * width_factor), _FEWEST) for power in range(5, 10))
         self.width = c512
         last_but_one = nn.Conv2d(c512, c512, 2, (2, 1), (0, 1), bias=False)
         self.layers = nn.Sequential(

@@ -1,50 +1,69 @@
-"""Images of handwritten words or lines with their text, and how the encoder takes them."""
+"""Images of handwritten words or lines with their text, and batches of them."""
 
+import os
 import unicodedata
+from collections.abc import Iterable, Sequence
 from io import BytesIO
 from pathlib import Path
 
-import cv2
 import numpy as np
 import pyarrow
-from PIL import Image
 from pyarrow import parquet
 
 from inkstyle.errors import InputError, UsageError
-from inkstyle.lines.strips import Floats, Pixels
+from inkstyle.handwriting.framing import STRIDE, frame_line, input_width
+from inkstyle.lines.strips import Floats, Pixels, to_grey
+from inkstyle.pages import open_pages
+from inkstyle.training.cmtco.font_lines import font_lines
 from inkstyle.training.cmtco.recipe import HandRecipe, SamplesRecipe
-from inkstyle.training.cmtco.resnet29 import STRIDE, WORD_SIZE
+from inkstyle.training.cmtco.resnet29 import WORD_SIZE
 from inkstyle.training.recipe import StageRecipe
 
-_WIDTH_GROUPS = 10
+Sample = tuple[Pixels, str]
+_STRETCH = 1.25  # the most by which a line is made wider or narrower to fit its batch
+# A batch has one of few widths, since oneDNN makes a plan for each shape. Remaking them takes a third of a step.
+_WIDTHS = STRIDE * np.unique(np.round(4 * 1.15 ** np.arange(48))).astype(int)
+for _cache in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
+    os.environ.setdefault(_cache, "8192")
+
+
+def parquet_samples(file: Path | BytesIO, name: str, where: dict[str, str], share: float = 1.0) -> list[Sample]:
+    filters = [(column, "=", value) for column, value in where.items()]
+    try:
+        table = parquet.read_table(file, columns=["image", "text"], filters=filters or None)
+        rows = np.random.default_rng(0).permutation(len(table))[: round(share * len(table))]
+        images, texts = (table[column].take(np.sort(rows)).to_pylist() for column in ("image", "text"))
+        files = (image["bytes"] if isinstance(image, dict) else image for image in images)  # as Hugging Face has them
+        pixels = [to_grey(next(open_pages(bytes(each))).pixels) for each in files]
+    except (InputError, OSError, TypeError, KeyError, pyarrow.ArrowException) as error:
+        raise InputError(f"{name}: not a Parquet file of images and texts ({error})") from error
+    return [(image, text or "") for image, text in zip(pixels, texts, strict=True)]
+
+
+def framed(samples: Iterable[Sample]) -> list[Sample]:
+    return [(frame_line(image), text) for image, text in samples]
 
 
 class Samples:
-    """Held in memory, from the narrowest to the widest."""
+    """Held in memory. Lines come framed, and keep their proportions; words are stretched, as in the paper."""
 
-    def __init__(self, recipe: SamplesRecipe) -> None:
-        self.are_lines = recipe.lines
-        filters = [(column, "=", value) for column, value in recipe.where.items()]
-        try:
-            table = parquet.read_table(Path(recipe.file), columns=["image", "text"], filters=filters or None)
-            rows = np.random.default_rng(0).permutation(len(table))[: round(recipe.share * len(table))]
-            images, texts = (table[column].take(rows).to_pylist() for column in ("image", "text"))
-            pixels = [np.asarray(Image.open(BytesIO(image)).convert("L")) for image in images]
-        except (OSError, TypeError, pyarrow.ArrowException) as error:
-            raise InputError(f"{recipe.file}: not a Parquet file of images and texts ({error})") from error
-        if not pixels:
-            raise InputError(f"{recipe.file}: no row is left by `where` and `share`")
-        order = np.argsort([image.shape[1] / len(image) for image in pixels], kind="stable")
-        self.images: list[Pixels] = [pixels[index] for index in order]
-        self.texts = [unicodedata.normalize("NFC", texts[index] or "") for index in order]
+    def __init__(self, samples: Iterable[Sample], are_lines: bool = True) -> None:
+        self.are_lines, self.images, self.texts = are_lines, list[Pixels](), list[str]()
+        for image, text in samples:
+            self.images.append(image)
+            self.texts.append(" ".join(unicodedata.normalize("NFC", text).split()))
+        self.widths = np.array([input_width(image) if are_lines else WORD_SIZE[0] for image in self.images])
+
+    @staticmethod
+    def of(recipe: SamplesRecipe) -> "Samples":
+        if recipe.fonts:
+            return Samples(framed(font_lines(Path(recipe.fonts), recipe.count)))
+        if samples := parquet_samples(Path(recipe.file), recipe.file, recipe.where, recipe.share):
+            return Samples(framed(samples) if recipe.lines else samples, recipe.lines)
+        raise InputError(f"{recipe.file}: no row is left by `where` and `share`")
 
     def __len__(self) -> int:
         return len(self.images)
-
-    def draw(self, count: int, rng: np.random.Generator) -> list[int]:
-        """Lines are of about one width, so that little of a batch is padding."""
-        groups = np.array_split(np.arange(len(self)), min(_WIDTH_GROUPS if self.are_lines else 1, len(self)))
-        return [int(index) for index in rng.choice(groups[rng.integers(len(groups))], count)]
 
 
 def open_pools(recipe: HandRecipe, stage: StageRecipe) -> tuple[list[Samples], Floats]:
@@ -52,13 +71,27 @@ def open_pools(recipe: HandRecipe, stage: StageRecipe) -> tuple[list[Samples], F
     shares = np.array(list(stage.pools.values()), np.float32)
     if not shares.sum():
         raise UsageError("the recipe gives this stage no `pools` to train on")
-    return [Samples(recipe.pools[name]) for name in stage.pools], shares / shares.sum()
+    return [Samples.of(recipe.pools[name]) for name in stage.pools], shares / shares.sum()
 
 
-def to_input(image: Pixels, is_line: bool = False) -> Floats:
-    """0 on white, and 1 on black."""
-    width, height = WORD_SIZE
-    if is_line:
-        width = STRIDE * max(round(image.shape[1] * height / len(image) / STRIDE), 2)
-    resized = cv2.resize(image, (width, height), interpolation=cv2.INTER_AREA)
-    return np.asarray(1 - resized / np.float32(255), np.float32)
+class Mixture:
+    """Draws batches from several pools at once, each of which gets its share of the pixels."""
+
+    def __init__(self, pools: Sequence[Samples], shares: Iterable[float]) -> None:
+        self.samples = [sample for pool in pools for sample in zip(pool.images, pool.texts, strict=True)]
+        self._widths = np.concatenate([pool.widths for pool in pools])
+        self._are_lines = np.concatenate([np.full(len(pool), pool.are_lines) for pool in pools])
+        self._odds = np.concatenate(
+            [np.full(len(pool), share / pool.widths.sum()) for pool, share in zip(pools, shares, strict=True)]
+        )
+
+    def draw(self, words: int, rng: np.random.Generator) -> tuple[list[Sample], int]:
+        """Samples of about one width, as many pixels as `words` words have, and the width to give them all."""
+        by_pixels = self._odds * self._widths
+        first = rng.choice(len(self.samples), p=by_pixels / by_pixels.sum())
+        width = int(self._widths[first])
+        odds = self._odds * (abs(np.log(self._widths / width)) <= np.log(_STRETCH))
+        if self._are_lines[first]:
+            width = int(_WIDTHS[abs(_WIDTHS - width * rng.uniform(0.9, 1.1)).argmin()])
+        chosen = rng.choice(len(odds), max(round(words * WORD_SIZE[0] / width), 2), p=odds / odds.sum())
+        return [self.samples[index] for index in chosen], width

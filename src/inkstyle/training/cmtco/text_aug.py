@@ -171,4 +171,42 @@ def moco_aug(image: Pixels, rng: Rng) -> Pixels:
     return gaussian_blur(view, rng) if rng.random() < 0.5 else view
 
 
-AUGMENTATIONS: dict[str, Step] = {"text-aug": text_aug, "moco": moco_aug, "none": lambda image, _: image}
+def _among_neighbours(image: Pixels, rng: Rng) -> NDArray[Any]:
+    """With the lines above and below reaching in. Its own ink, moved, stands for theirs."""
+    for side in (-1, 1):
+        moved = np.roll(image, rng.integers(image.shape[1]), axis=1)
+        image = np.minimum(image, _warp(moved, np.eye(2), (0, side * rng.uniform(0.6, 0.95) * len(image))))
+    return image
+
+
+def _scanned(image: Pixels, rng: Rng) -> NDArray[Any]:
+    """Blurred, and with its contrast restored as framing would."""
+    blurred = cv2.GaussianBlur(image, (0, 0), rng.uniform(0.01, 0.028) * len(image))
+    gain = 255 / max(255 - int(blurred.min()), 100) * rng.uniform(0.9, 1.3)
+    return cv2.addWeighted(blurred, gain, blurred, 0, 255 - gain * rng.uniform(243, 255))
+
+
+def page_aug(image: Pixels, rng: Rng) -> Pixels:
+    """For framed lines: what a page and a scanner add, and for a third of them Text-Aug without its scaling."""
+    if rng.random() < 0.2:
+        image = _among_neighbours(image, rng)
+    if rng.random() < 0.1:
+        image = image.copy()
+        image[int(rng.uniform(0.6, 0.85) * len(image))] //= rng.integers(2, 5).astype(np.uint8)  # a ruled line
+    slant, height, drop = rng.normal((0, 0, 0), (0.18, 0.11, 0.035))
+    margins = rng.uniform(0, min(len(image) / image.shape[1], 0.25)) * (rng.random() < 0.3)
+    image = _warp(image, np.array([[1 - margins, slant], [0, np.exp(height)]]), (0, drop * len(image)))
+    if (kind := rng.random()) < 0.35:
+        for step in draw_steps(rng):
+            image = image if step is scale else step(image, rng)
+    elif kind < 0.75:
+        image = piecewise(image, rng)
+    return _scanned(image, rng) if kind >= 0.35 and rng.random() < 0.35 else image
+
+
+AUGMENTATIONS: dict[str, Step] = {
+    "text-aug": text_aug,
+    "page": page_aug,
+    "moco": moco_aug,
+    "none": lambda image, _: image,
+}

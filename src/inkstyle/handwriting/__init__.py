@@ -1,0 +1,1 @@
+"""Reading handwritten lines."""

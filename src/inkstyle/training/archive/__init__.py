@@ -1,0 +1,1 @@
+"""Teaching the handwriting reader the hands of a user's documents."""
