@@ -106,14 +106,21 @@ def _see(models: Models, pixels: Pixels) -> tuple[list[SeenLine], int, Pixels]:
         pixels = np.ascontiguousarray(np.rot90(pixels, -rotation // 90))
         courses = _locate(models, pixels)
     lines = [line for line in see_lines(models.style.line, to_grey(pixels), courses, STRICTNESS) if line.words]
-    return whole_lines(lines, len(pixels)), rotation, pixels
+    if not (lines := whole_lines(lines, len(pixels))):
+        raise InputError("no text was found in the picture")
+    return lines, rotation, pixels
+
+
+def most_prominent_line(models: Models, pixels: Pixels) -> tuple[Course, Pixels]:
+    """Its course in the picture, which comes with it, grey and upright."""
+    lines, _, upright = _see(models, pixels)
+    line = max(lines, key=lambda line: _prominence(line.strip.course.em, line.legibility))
+    return line.strip.course, to_grey(upright)
 
 
 def find_fonts(models: Models, pixels: Pixels) -> list[FoundFont]:
     """The fonts of an RGB picture, the most prominent first."""
     lines, rotation, upright = _see(models, pixels)
-    if not lines:
-        raise InputError("no text was found in the picture")
     verdicts, marks = judge_words(models.style, [WordedLine(line, line.words) for line in lines])
     words, size = [word for line in lines for word in line.words], (upright.shape[1], upright.shape[0])
     boxes = [box for line in lines for box in ink_boxes(line, line.words, [False] * len(line.words), size)]

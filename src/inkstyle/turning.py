@@ -2,9 +2,11 @@
 
 from typing import Any, TypeVar, cast
 
-from inkstyle.document import Box, Line, Page, Rotation
+from pydantic import BaseModel
 
-Placed = TypeVar("Placed", Page, Line)
+from inkstyle.document import Box, Page, Rotation
+
+Placed = TypeVar("Placed", bound=BaseModel)
 
 
 def turn_point(x: int, y: int, degrees: int, width: int, height: int) -> tuple[int, int]:

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
@@ -11,9 +11,20 @@ from inkstyle.cli.read import JobsOption
 from inkstyle.errors import SetupError
 from inkstyle.settings import SHIPPED_HANDWRITING
 
+if TYPE_CHECKING:
+    from inkstyle.training.recipe import Recipe
+
 app = typer.Typer(no_args_is_help=True, help="Make training data, and train and export a model.")
+forms = typer.Typer(no_args_is_help=True, help="Label the headers, questions and answers of forms.")
+fontgen = typer.Typer(no_args_is_help=True, help="Draw text in the style of a sample.")
+app.add_typer(forms, name="forms")
+app.add_typer(fontgen, name="fontgen")
 
 RecipePath = Annotated[Path, typer.Argument(metavar="RECIPE", help="A TOML file, such as recipes/compact.toml.")]
+NewModel = Annotated[Path, typer.Option("--output", "-o", metavar="MODEL", help="A new folder, for `predict`.")]
+FittedModel = Annotated[Path, typer.Option("--model", metavar="MODEL", help="The folder that `fit` wrote.")]
+Steps = Annotated[int, typer.Option(metavar="N", min=1, help="Of training.")]
+Seed = Annotated[int, typer.Option(metavar="N", min=0, max=2**31, help="Of the weights and the batches.")]
 
 
 @contextmanager
@@ -22,6 +33,15 @@ def _extra() -> Iterator[None]:
         yield
     except ModuleNotFoundError as error:
         raise SetupError(f"{error.name} is missing: install Inkstyle with its `train` extra") from error
+
+
+def _ready_for(stage: str, path: Path) -> "Recipe":
+    from inkstyle.training.pool import require_pools
+    from inkstyle.training.recipe import load_recipe
+
+    recipe = load_recipe(path)
+    require_pools(recipe, getattr(recipe, stage))
+    return recipe
 
 
 @app.command()
@@ -111,39 +131,27 @@ def synth(
 def pretrain(recipe: RecipePath) -> None:
     """Pre-train the encoder without labels. Resumes from its checkpoint."""
     with _extra():
-        from inkstyle.training.pool import require_pools
-        from inkstyle.training.recipe import load_recipe
         from inkstyle.training.taco import pretrain
 
-        loaded = load_recipe(recipe)
-        require_pools(loaded, loaded.pretrain)
-        pretrain.pretrain(loaded)
+        pretrain.pretrain(_ready_for("pretrain", recipe))
 
 
 @app.command()
 def finetune(recipe: RecipePath) -> None:
     """Train the line model's heads, and its encoder unless the recipe says `linear`. Resumes from its checkpoint."""
     with _extra():
-        from inkstyle.training.pool import require_pools
-        from inkstyle.training.recipe import load_recipe
         from inkstyle.training.taco import finetune
 
-        loaded = load_recipe(recipe)
-        require_pools(loaded, loaded.finetune)
-        finetune.finetune(loaded)
+        finetune.finetune(_ready_for("finetune", recipe))
 
 
 @app.command()
 def classify(recipe: RecipePath) -> None:
     """Train the paper's six heads on segments, with any backbone. Resumes from its checkpoint."""
     with _extra():
-        from inkstyle.training.pool import require_pools
-        from inkstyle.training.recipe import load_recipe
         from inkstyle.training.taco import classify
 
-        loaded = load_recipe(recipe)
-        require_pools(loaded, loaded.classify)
-        classify.classify(loaded)
+        classify.classify(_ready_for("classify", recipe))
 
 
 @app.command()
@@ -154,12 +162,9 @@ def characters(
     """Train the character detector, and export it. Resumes from its checkpoint."""
     with _extra():
         from inkstyle.training.characters.stage import export_characters, train_characters
-        from inkstyle.training.pool import require_pools
-        from inkstyle.training.recipe import load_recipe
         from inkstyle.training.whole_batch import is_first_process
 
-        loaded = load_recipe(recipe)
-        require_pools(loaded, loaded.characters)
+        loaded = _ready_for("characters", recipe)
         train_characters(loaded)
         if is_first_process():
             export_characters(loaded, output)
@@ -204,12 +209,8 @@ def context(recipe: RecipePath) -> None:
     """Train the page context on the fine-tuned model's words. Resumes from its checkpoint."""
     with _extra():
         from inkstyle.training.context.stage import train_context
-        from inkstyle.training.pool import require_pools
-        from inkstyle.training.recipe import load_recipe
 
-        loaded = load_recipe(recipe)
-        require_pools(loaded, loaded.context)
-        train_context(loaded)
+        train_context(_ready_for("context", recipe))
 
 
 @app.command()
@@ -226,13 +227,9 @@ def detector(recipe: RecipePath) -> None:
 def spotter(recipe: RecipePath) -> None:
     """Train the network that tells handwriting from print. Resumes from its checkpoint."""
     with _extra():
-        from inkstyle.training.pool import require_pools
-        from inkstyle.training.recipe import load_recipe
         from inkstyle.training.spotter.stage import train_spotter
 
-        loaded = load_recipe(recipe)
-        require_pools(loaded, loaded.spotter)
-        train_spotter(loaded)
+        train_spotter(_ready_for("spotter", recipe))
 
 
 @app.command()
@@ -260,3 +257,80 @@ def catalogue(
 
         built = build_catalogue(load_recipe(recipe), model)
         typer.echo(f"{model}: {len(built.families)} families, {len(built.styles)} faces", err=True)
+
+
+@forms.command("fit")
+def fit_forms(
+    folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="With annotations/ and images/, as FUNSD has them.")],
+    output: NewModel,
+    validation: Annotated[
+        Path | None, typer.Option(metavar="FOLDER", help="Forms to report on. Default: testing_data/, or a tenth.")
+    ] = None,
+    attributes: Annotated[bool, typer.Option(help="Whether the words' attributes are painted into the ResNet.")] = True,
+    steps: Steps = 3000,
+    seed: Seed = 0,
+) -> None:
+    """Train on labelled forms, and report on others. Resumes from its checkpoint."""
+    with _extra():
+        from inkstyle.training.forms import fit
+
+        typer.echo(fit.fit_forms(folder, validation, fit.FormsRecipe(steps=steps, seed=seed, grid=attributes), output))
+
+
+@forms.command("predict")
+def predict_forms(
+    page: Annotated[Path, typer.Argument(metavar="PAGE", help="An image or a PDF.")],
+    model: FittedModel,
+    output: Annotated[Path, typer.Option("--output", "-o", metavar="DIR", help="Where to write.")] = Path(),
+    entities: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="FUNSD's JSON, whose entities to label. Default: find them.")
+    ] = None,
+) -> None:
+    """Label a form, and write NAME.entities.json and the overlay NAME.entities.png."""
+    with _extra():
+        from inkstyle.training.forms import predict
+
+        for path in predict.predict_forms(page, model, entities, output):
+            typer.echo(typer.format_filename(path), err=True)
+
+
+@fontgen.command("fit")
+def fit_fontgen(
+    folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="Font files, of two families or more.")],
+    output: NewModel,
+    discriminator: Annotated[
+        str,
+        typer.Option(metavar="WEIGHTS", help="`shipped`, `random`, a model's folder or a pre-training's checkpoint."),
+    ] = "shipped",
+    paired: Annotated[
+        float, typer.Option(metavar="WEIGHT", min=0, max=1000, help="Of L1 against the true letter; 0 in DG-Font.")
+    ] = 30,
+    steps: Steps = 4000,
+    batch: Annotated[int, typer.Option(metavar="N", min=1, help="Fonts in a step, with four letters each.")] = 4,
+    seed: Seed = 0,
+) -> None:
+    """Train on fonts, and report on a tenth of the families, which is held out. Resumes from its checkpoint."""
+    with _extra():
+        from inkstyle.runtime import WEIGHTS
+        from inkstyle.training.fontgen import fit, stage
+
+        encoder = {"shipped": WEIGHTS, "random": None}.get(discriminator, Path(discriminator))
+        settings = stage.FontgenRecipe(steps=steps, batch=batch, seed=seed, paired=paired, encoder=encoder)
+        typer.echo(fit.fit_fontgen(folder, settings, output))
+
+
+@fontgen.command("predict")
+def predict_fontgen(
+    sample: Annotated[Path, typer.Argument(metavar="SAMPLE", help="A picture of a word or a line.")],
+    text: Annotated[str, typer.Option("--text", metavar="TEXT", help="What to draw.")],
+    model: FittedModel,
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", metavar="FILE", help="A PNG file. Default: NAME.drawn.png.")
+    ] = None,
+) -> None:
+    """Draw text in the style of a sample's most prominent line."""
+    with _extra():
+        from inkstyle.training.fontgen.predict import predict_text
+
+        predict_text(sample, text, model, output := output or Path(f"{sample.stem}.drawn.png"))
+        typer.echo(typer.format_filename(output), err=True)

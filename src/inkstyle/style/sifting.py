@@ -79,7 +79,10 @@ def sift(lines: list[SeenLine], read: list[list[Span] | None]) -> Wording:
     contrasts = np.array([abs(line.contrast) for line in lines])
     usual_contrast = float(np.quantile(contrasts, 0.75, weights=letters + 1, method="inverted_cdf"))
     is_through = np.array([_shows_through(line, usual_contrast) for line in lines])
-    letters, read = letters * ~is_through, [None if through else own for through, own in zip(is_through, read, strict=True)]
+    letters, read = (
+        letters * ~is_through,
+        [None if through else own for through, own in zip(is_through, read, strict=True)],
+    )
     lost = letters * np.array([spans is None for spans in read]) * (ems > _TINY * usual_em)
     shortest = _SHORT + 1 if lost.sum() > _MUCH * letters.sum() else _LONGEST_SMUDGE
     kept, east_asian = [], sum(_is_east_asian(spans or []) for spans in read) > _MUCH * len(lines)

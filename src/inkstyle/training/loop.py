@@ -109,6 +109,13 @@ class _Keeper(lightning.Callback):
             partial.replace(self.checkpoint)
 
 
+def fastest_precision() -> str:
+    """Of a recipe. bfloat16 is slow where the hardware only emulates it."""
+    on_gpu = torch.cuda.is_available()
+    is_native = torch.cuda.is_bf16_supported(False) if on_gpu else torch.cpu._is_avx512_bf16_supported()
+    return "bf16-mixed" if is_native else "32-true"
+
+
 def logged_figures(checkpoint: Path) -> list[dict[str, float]]:
     """What the run that made `checkpoint` has shown so far."""
     log = checkpoint.with_name(_FIGURES)

@@ -49,8 +49,11 @@ class MuonWithAdamW(torch.optim.AdamW):
         return loss
 
 
-def configure(model: nn.Module, hidden: nn.Module, recipe: StageRecipe) -> Any:
-    """Lightning's optimiser settings for `model`. Muon takes the weight matrices of `hidden`, a part of it."""
+def configure(model: nn.Module, hidden: nn.Module, recipe: StageRecipe, *groups: dict[str, Any]) -> Any:
+    """Lightning's optimiser settings for `model`. Muon takes the weight matrices of `hidden`, a part of it.
+
+    `groups` are further parameters, with settings of their own.
+    """
     trained = [weight for weight in model.parameters() if weight.requires_grad]
     optimizer: torch.optim.Optimizer
     match recipe.optimizer:
@@ -66,6 +69,8 @@ def configure(model: nn.Module, hidden: nn.Module, recipe: StageRecipe) -> Any:
             optimizer = torch.optim.SGD(trained, recipe.learning_rate, momentum=0.9, weight_decay=recipe.weight_decay)
         case other:
             raise UsageError(f"no such optimizer: {other}")
+    for group in groups:
+        optimizer.add_param_group(group)
 
     def warm_up_then_cosine(step: int) -> float:
         warm_up = min((step + 1) / min(100, recipe.steps / 10), 1)

@@ -7,7 +7,6 @@ from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
-import torch
 
 from inkstyle.errors import InputError
 from inkstyle.handwriting.language import count_sequences
@@ -20,6 +19,7 @@ from inkstyle.training.cmtco.finetune import train_recogniser
 from inkstyle.training.cmtco.network import stored_recogniser
 from inkstyle.training.cmtco.recipe import HandRecipe, RecogniserRecipe
 from inkstyle.training.cmtco.samples import Mixture, Sample, Samples
+from inkstyle.training.loop import fastest_precision
 from inkstyle.training.new_model import new_model
 
 FEWEST_LINES = 10
@@ -90,7 +90,7 @@ def train_handwriting(
             _SETTINGS,
             start_from=str(start),
             steps=steps or min(200 + 3 * len(own), 20_000),
-            precision="bf16-mixed" if _has_bf16() else "32-true",
+            precision=fastest_precision(),
         )
         recipe = HandRecipe(model.parent, finetune=settings)
         network = train_recogniser(recipe, Mixture([own], [1]), {}, "transcribed")
@@ -101,7 +101,3 @@ def train_handwriting(
             network = train_recogniser(recipe, Mixture([own, Samples(guessed)], [1, share]), {}, "all")
             after = export_recogniser(network, counts, [held_out], model)
         return _report(rates_with([starting.language], starting, [held_out])[0], after, len(held_out))
-
-
-def _has_bf16() -> bool:
-    return not torch.cuda.is_available() and torch.cpu._is_avx512_bf16_supported()

@@ -69,9 +69,9 @@ def font_lines(folder: Path, count: int) -> Iterator[tuple[Pixels, str]]:
     faces = [face for face in faces if face.lowercase == "normal" and face.stem < _HEAVIEST * face.x_height]
     if not faces:
         raise SetupError(f"{folder}: none of these fonts imitates handwriting")
-    vocabulary, rng = Vocabulary(folder), Random(0)
+    vocabulary = Vocabulary(folder)
     for index in range(count):
-        face = faces[index * len(faces) // count]
+        face, rng = faces[index * len(faces) // count], Random(index)
         image, text = _write(_words(vocabulary, rng), str(folder / face.path), round(_X_HEIGHT / face.x_height), rng)
         if text:
             yield image, text

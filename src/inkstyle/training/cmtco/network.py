@@ -1,18 +1,15 @@
 """The recogniser: ResNet29, a BiLSTM and a decoder."""
 
-import json
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
 import torch
-from safetensors import SafetensorError, safe_open
-from safetensors.torch import save
 from torch import Tensor, nn
 
-from inkstyle.errors import InputError
 from inkstyle.ocr.alphabet import Alphabet
 from inkstyle.training.cmtco.decoders import DECODERS, CtcDecoder
 from inkstyle.training.cmtco.resnet29 import ResNet29
+from inkstyle.training.weight_files import read_weights, write_weights
 
 WEIGHTS_FILE = "handwriting.safetensors"
 _SHORTCUT_WEIGHT = 0.3
@@ -54,19 +51,15 @@ class Recogniser(nn.Module):
 def save_recogniser(network: Recogniser, folder: Path) -> None:
     """In half precision, which is enough to train on from."""
     state = {
-        name: (value.half() if value.is_floating_point() and "running" not in name else value).contiguous()
+        name: value.half() if value.is_floating_point() and "running" not in name else value
         for name, value in network.state_dict().items()
     }
-    (folder / WEIGHTS_FILE).write_bytes(save(state, {"shape": json.dumps(asdict(network.shape))}))
+    write_weights(state, folder / WEIGHTS_FILE, shape=asdict(network.shape))
 
 
 def stored_recogniser(folder: Path) -> tuple[Shape, dict[str, Tensor]]:
-    try:
-        with safe_open(folder / WEIGHTS_FILE, "pt") as file:
-            state = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
-            return Shape(**json.loads(file.metadata()["shape"])), state
-    except (OSError, SafetensorError, KeyError, TypeError) as error:
-        raise InputError(f"{folder}: not the folder of a handwriting model") from error
+    state, shape = read_weights(folder / WEIGHTS_FILE, "shape", "handwriting")
+    return Shape(**shape), state
 
 
 def with_new_characters(state: dict[str, Tensor], network: Recogniser, known: int) -> dict[str, Tensor]:

@@ -1,36 +1,30 @@
 """The line model as a safetensors file, from which training can go on."""
 
-import json
 from pathlib import Path
 
 from torch import Tensor
 
-from inkstyle.errors import InputError
 from inkstyle.training.taco.model import LineModel
+from inkstyle.training.weight_files import read_weights, write_weights
 
 WEIGHTS_FILE = "line.safetensors"
 
 
 def save_weights(model: LineModel, fonts: list[str], path: Path) -> None:
-    from safetensors.torch import save
-
-    state = {name: value.contiguous() for name, value in model.state_dict().items()}
-    path.write_bytes(save(state, {"fonts": json.dumps(fonts)}))
+    write_weights(model.state_dict(), path, fonts=fonts)
 
 
 def _read(path: Path) -> tuple[dict[str, Tensor], list[str]]:
-    from safetensors import SafetensorError, safe_open
-
-    try:
-        with safe_open(path, "pt") as file:
-            state = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118
-            return state, json.loads(file.metadata()["fonts"])
-    except (OSError, SafetensorError, KeyError, TypeError) as error:
-        raise InputError(f"{path}: not the weights of a line model") from error
+    return read_weights(path, "fonts", "line")
 
 
 def stored_fonts(path: Path) -> list[str]:
     return _read(path)[1]
+
+
+def stored_encoder(path: Path) -> dict[str, Tensor]:
+    state = _read(path)[0]
+    return {name.removeprefix("encoder."): state[name] for name in state if name.startswith("encoder.")}
 
 
 def load_weights(model: LineModel, fonts: list[str], path: Path) -> list[int]:

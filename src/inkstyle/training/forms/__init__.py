@@ -1,0 +1,1 @@
+"""Labelling the entities of a form, helped by the look of their words."""
