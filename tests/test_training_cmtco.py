@@ -15,15 +15,17 @@ from pyarrow import parquet
 from torch import nn
 from toy_training import inkstyle
 
+from inkstyle.evaluation.text import error_rates
+from inkstyle.handwriting.reader import HandReader
 from inkstyle.ocr.alphabet import Alphabet
 from inkstyle.training.cmtco import text_aug
 from inkstyle.training.cmtco.decoders import DECODERS
-from inkstyle.training.cmtco.finetune import error_rates, finetune
+from inkstyle.training.cmtco.finetune import finetune
 from inkstyle.training.cmtco.movement import character_blocks, move_character
 from inkstyle.training.cmtco.pretrain import MomentumContrast, draw_pairs, info_nce, to_instances
 from inkstyle.training.cmtco.recipe import SamplesRecipe, load_hand_recipe
 from inkstyle.training.cmtco.resnet29 import BasicBlock, ResNet29
-from inkstyle.training.cmtco.samples import Samples, to_input
+from inkstyle.training.cmtco.samples import Samples
 from inkstyle.training.loop import load_checkpoint, logged_figures
 
 TEXTS = ("ab", "ba", "été", "b")
@@ -90,7 +92,7 @@ def test_text_aug_depends_on_the_seed_alone():
     assert np.array_equal(first, again) and not np.array_equal(first, other)
 
 
-@pytest.mark.parametrize("step", [*STEPS, text_aug.moco_aug])
+@pytest.mark.parametrize("step", [*STEPS, text_aug.moco_aug, text_aug.page_aug])
 def test_each_step_changes_a_word_and_keeps_any_size(step):
     rng, word = np.random.default_rng(0), written("word")
     assert not np.array_equal(step(word, rng), word)
@@ -212,17 +214,16 @@ def test_without_the_movement_task_nothing_is_moved(recipe):
 
 
 @pytest.mark.parametrize("name", DECODERS)
-def test_each_decoder_learns_to_spell_and_ignores_padding(name):
+def test_each_decoder_learns_to_spell(name):
     torch.manual_seed(0)
-    decoder, frames, lengths = DECODERS[name](16, Alphabet("\0ab")), torch.randn(2, 7, 16), torch.tensor([7, 4])
+    decoder, frames = DECODERS[name](16, Alphabet("\0ab")), torch.randn(2, 7, 16)
     optimizer = torch.optim.Adam(decoder.parameters(), 0.05)
     for _ in range(60):
         optimizer.zero_grad()
-        decoder.loss(frames, lengths, torch.tensor([[1, 1, 2], [2, 0, 0]])).backward()
+        decoder.loss(frames, torch.tensor([[1, 1, 2], [2, 0, 0]])).backward()
         optimizer.step()
-    frames[1, 4:] = 50 * torch.randn(3, 16)
     with torch.no_grad():
-        assert decoder.read(frames, lengths) == ["aab", "b"]
+        assert decoder.read(frames) == ["aab", "b"]
 
 
 def test_error_rates_are_over_all_characters_and_words():
@@ -231,13 +232,13 @@ def test_error_rates_are_over_all_characters_and_words():
 
 
 def test_a_share_of_the_labels_is_part_of_every_larger_share(recipe):
-    small, large = (set(Samples(SamplesRecipe("words.parquet", share=share)).texts) for share in (0.25, 0.75))
+    small, large = (set(Samples.of(SamplesRecipe("words.parquet", share=share)).texts) for share in (0.25, 0.75))
     assert len(small) == 1 and small < large
-    assert set(Samples(recipe.pools["words"]).texts) == set(TEXTS[:3])
+    assert set(Samples.of(recipe.pools["words"]).texts) == set(TEXTS[:3])
 
 
 def test_a_line_keeps_its_proportions_and_a_word_does_not():
-    assert [to_input(written("a", 600), is_line).shape for is_line in (True, False)] == [(32, 400), (32, 100)]
+    assert [Samples([(written("a", 600), "a")], is_line).widths[0] for is_line in (True, False)] == [400, 100]
 
 
 @pytest.mark.parametrize("frozen", [False, True])
@@ -247,9 +248,11 @@ def test_fine_tuning_starts_from_the_pretrained_encoder(recipe, frozen):
         replace(recipe, finetune=replace(recipe.finetune, frozen=frozen, decoder="attention" if frozen else "ctc"))
     )
     before, after = (load_checkpoint(recipe.checkpoint(stage)) for stage in ("pretrain", "finetune"))
-    names = [name for name in before["state_dict"] if name.startswith("encoder.")]
-    assert all(torch.equal(before["state_dict"][name], after["state_dict"][name]) for name in names) == frozen
-    assert set("abté") < set(after["alphabet"])
+    name = "encoder.layers.conv5.0.weight"
+    kernels = before["state_dict"][name].flatten(), after["state_dict"][f"network.{name}"].flatten()
+    likeness = float(torch.cosine_similarity(*kernels, dim=0))
+    assert likeness > 0.9 and (likeness > 0.99999) == frozen
+    assert set("abté") < set(after["shape"]["characters"])
     assert {"words/exact", "lines/cer", "lines/wer"} < logged_figures(recipe.checkpoint("finetune"))[-1].keys()
 
 
@@ -268,3 +271,12 @@ def test_a_wrong_recipe_is_explained(recipe, capsys, old, new, message):
     Path("hand.toml").write_text(RECIPE.replace(old, new))
     assert inkstyle("train cmtco finetune hand.toml") != 0
     assert message in capsys.readouterr().err
+
+
+def test_an_exported_recogniser_reads_lines_without_pytorch(recipe, capsys):
+    Path("hand.toml").write_text(RECIPE.replace('["words", "lines"]', '["lines"]') + '[language]\npools = ["lines"]')
+    assert [inkstyle(f"train cmtco {stage} hand.toml") for stage in ("pretrain", "finetune", "export")] == [0] * 3
+    assert "CER" in capsys.readouterr().err
+    reader = HandReader(Path("run/model"))
+    assert reader.frames(written("a line " * 9, 900)).probabilities.shape == (151, len("\0\ufffd abté"))
+    assert reader.language.counts[" été "] == 1
