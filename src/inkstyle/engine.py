@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 
 from inkstyle.document import Line, Page, Word, is_right_to_left
-from inkstyle.finding import own_lines
+from inkstyle.finding import own_lines, with_hands
 from inkstyle.layout import lay_out
 from inkstyle.lines.fit import fit_courses
 from inkstyle.lines.strips import Course, Pixels, to_grey
@@ -87,12 +87,12 @@ class Engine:
     def _style(self, located: _Located) -> FoundLines:
         (image, grey, courses, given), models, unread = located, self.models, 0
         seen = without_false_small_caps(models.style.line, grey, see_lines(models.style.line, grey, courses))
-        seen = spot_hands(models.spotter, seen)
         if given is None:
+            seen = with_hands(models, grey, seen)
             gate = None if models.settings.ocr_model else models.gate
             worded, unread = word_lines(gate, lambda: models.general_reader, models.hand_reader, image.pixels, seen)
         else:
-            worded = list(map(WordedLine.of_given, seen, given))
+            worded = list(map(WordedLine.of_given, spot_hands(models.spotter, seen), given))
         lines, dpi = style_lines(models.style, models.catalogue, image.pixels, worded, image.dpi)
         if models.characters:
             style_characters(models.characters, models.catalogue, image.pixels, worded, lines)

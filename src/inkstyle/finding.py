@@ -1,13 +1,19 @@
 """Which lines to believe. The line model judges, by how much of them it can read."""
 
-from inkstyle.lines.strips import Course, Pixels
+from dataclasses import replace
+from math import inf
+
+from inkstyle.lines.detect import mend
+from inkstyle.lines.strips import BASELINE, EM, Course, Pixels
 from inkstyle.models import Models
-from inkstyle.style.seen import SeenLine, look
+from inkstyle.style.hands import spot_hands
+from inkstyle.style.seen import Hand, SeenLine, look, see_lines
 
 _TINY_EM, _TINY_SHARE = 8.0, 1 / 250  # in pixels, and of the image's longer side
 _PROBES = 16
 _MOSTLY = 0.8
 _MUCH_HARDER = 0.6
+_WIDEST_GAP, _SAME_LINE = 2.0, 0.4  # ems, along a handwritten line and across it
 
 
 def own_lines(models: Models, grey: Pixels) -> list[Course]:
@@ -19,6 +25,25 @@ def own_lines(models: Models, grey: Pixels) -> list[Course]:
     probes = look(models.style.line, grey, tiny[:: len(tiny) // _PROBES])
     is_texture = sum(line.is_illegible for line in probes) > _MOSTLY * len(probes)
     return [course for course in courses if course.em >= limit] if is_texture else courses
+
+
+def _lies_in(line: SeenLine, other: SeenLine) -> bool:
+    x, y = other.strip.from_page(line.strip.course.baseline)
+    return line.strip.width < other.strip.width and bool(
+        x.min() > 0 and x.max() < other.strip.width and abs(y - BASELINE).max() < _SAME_LINE * EM
+    )
+
+
+def with_hands(models: Models, grey: Pixels, lines: list[SeenLine]) -> list[SeenLine]:
+    """Found lines with their handwriting marked. The detector breaks a hand at wide gaps, and sees parts twice."""
+    lines = spot_hands(models.spotter, lines)
+    written = [line for line in lines if line.is_all_handwritten]
+    kept = {id(line.strip.course): line for line in written if not any(_lies_in(line, other) for other in written)}
+    courses = mend([line.strip.course for line in kept.values()], _WIDEST_GAP)
+    joined = see_lines(models.style.line, grey, [course for course in courses if id(course) not in kept])
+    whole = [kept[id(course)] for course in courses if id(course) in kept]
+    whole += [replace(line, hands=(Hand(0, line.strip.width, inf),)) for line in joined]
+    return [line for line in lines if not line.is_all_handwritten] + whole
 
 
 def whole_lines(lines: list[SeenLine], height: int) -> list[SeenLine]:

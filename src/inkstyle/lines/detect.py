@@ -46,7 +46,7 @@ class _Detector(ABC):
             finer = min(1.3 * self.smallest_em / small, _LARGEST_SIDE / side, 2.0)
             if small * scale < self.smallest_em and finer > 1.2 * scale:
                 courses = self._detect(page, finer)
-        return _mend(courses)
+        return mend(courses)
 
     def _maps_in_bands(self, padded: Pixels) -> list[Floats]:
         axis = int(np.argmax(padded.shape[:2]))
@@ -128,7 +128,7 @@ def ink_course(grey: Pixels) -> list[Course]:
     return [Course(baseline, 1.2 * height)] if 6 <= height < width else []
 
 
-def _mend(courses: list[Course]) -> list[Course]:
+def mend(courses: list[Course], widest_break: float = _WIDEST_BREAK) -> list[Course]:
     """Join the parts of a broken line, as both would read the letters at the break."""
     if not courses:
         return []
@@ -139,7 +139,7 @@ def _mend(courses: list[Course]) -> list[Course]:
     for index, end in enumerate(ends):
         x, y = (starts - end).T / ems[index]
         along, across = (-y, x) if upright[index] else (x, y)
-        near = (along > -0.6) & (along < (1.5 if upright[index] else _WIDEST_BREAK)) & (abs(across) < 0.35)
+        near = (along > -0.6) & (along < (1.5 if upright[index] else widest_break)) & (abs(across) < 0.35)
         ahead = (starts - starts[index]) @ (end - starts[index]) > 0
         for other in np.flatnonzero(near & ahead & (upright == upright[index]) & (abs(np.log(ems / ems[index])) < 0.4)):
             if other not in following.values():
@@ -151,7 +151,8 @@ def _mend(courses: list[Course]) -> list[Course]:
         while parts[-1] in following:
             parts.append(following[parts[-1]])
         points = np.vstack([*(courses[part].baseline[:-1] for part in parts), ends[parts[-1]]])
-        mended.append(Course(points, float(np.average(ems[parts], weights=runs[parts].max(1) + 1))))
+        em = float(np.average(ems[parts], weights=runs[parts].max(1) + 1))
+        mended.append(Course(points, em) if len(parts) > 1 else courses[first])
     return mended
 
 

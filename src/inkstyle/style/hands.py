@@ -20,6 +20,7 @@ _SUREST = 4.0  # that a step of the spotter counts for
 _SWITCH_COST = 6.0  # in logits summed over steps
 _LEAST_EVIDENCE = 2.0
 _ONLY_IN_PRINT = [OUTPUT[name] for name in ("bold", "italic", "small_caps")]
+_FEWEST_RULED, _RULED_SHARE = 3, 0.25  # of the handwritten stretches: with so many underlined, the paper is ruled
 _ZOOM = FRAMED_HEIGHT / HEIGHT
 
 
@@ -55,12 +56,18 @@ def spot_hands(spotter: LineNetwork, lines: list[SeenLine]) -> list[SeenLine]:
 
 
 def mark_hands(flags: Floats, hands: list[Hand | None]) -> None:
-    """Put the spotter's verdict into each word's logits. A hand's slant and weight are not italic and bold."""
+    """Put the spotter's verdict into each word's logits.
+
+    A hand's slant and weight are not italic and bold, and ruled paper is not underlining.
+    """
     flags[:, OUTPUT["handwritten"]] = [
         min(hand.evidence / _LEAST_EVIDENCE, _SUREST) if hand else min(own, -1)
         for hand, own in zip(hands, flags[:, OUTPUT["handwritten"]].tolist(), strict=True)
     ]
     flags[np.ix_([hand is not None for hand in hands], _ONLY_IN_PRINT)] = -_SUREST
+    underlined = {id(hand) for hand, row in zip(hands, flags, strict=True) if hand and row[OUTPUT["underline"]] > 0}
+    if len(underlined) >= max(_FEWEST_RULED, _RULED_SHARE * len({id(hand) for hand in hands if hand})):
+        flags[[hand is not None for hand in hands], OUTPUT["underline"]] = -_SUREST
 
 
 def hand_images(page: Pixels, line: SeenLine) -> list[Pixels]:

@@ -58,6 +58,10 @@ class SeenLine:
     def hand_at(self, span: Span) -> Hand | None:
         return next((hand for hand in self.hands if hand.left <= (span.left + span.right) / 2 <= hand.right), None)
 
+    @property
+    def is_all_handwritten(self) -> bool:
+        return bool(self.hands) and self.hands[0][:2] == (0, self.strip.width)
+
     def is_unusual(self, left: float, right: float) -> bool:
         """Whether a stretch holds struck, raised or lowered text, which general engines misread."""
         flags = self.columns[int(left) // COLUMN : int(right) // COLUMN + 1, [OUTPUT[name] for name in _UNUSUAL]]

@@ -5,13 +5,13 @@ from collections.abc import Iterator
 import cv2
 import numpy as np
 
-from inkstyle.finding import own_lines
+from inkstyle.finding import own_lines, with_hands
 from inkstyle.formats.pieces import GivenPage, Piece, hull
 from inkstyle.given.fit import lay_over
 from inkstyle.lines.strips import BASELINE, EM, HEIGHT, Course, Pixels, cut_strip, smooth_along, to_grey
 from inkstyle.models import Models
 from inkstyle.pages import PageImage
-from inkstyle.style.hands import hand_images, spot_hands
+from inkstyle.style.hands import hand_images
 from inkstyle.style.seen import see_lines
 
 _TALLEST_LINE, _SQUATTEST_LINE = 200, 5  # pixels, and width over height
@@ -57,5 +57,5 @@ def found_lines(image: PageImage, models: Models) -> list[Pixels]:
     grey = to_grey(image.pixels)
     if image.height <= _TALLEST_LINE or image.width > _SQUATTEST_LINE * image.height:
         return [grey]
-    lines = spot_hands(models.spotter, see_lines(models.style.line, grey, own_lines(models, grey)))
+    lines = with_hands(models, grey, see_lines(models.style.line, grey, own_lines(models, grey)))
     return [pixels for line in lines for pixels in hand_images(grey, line)]

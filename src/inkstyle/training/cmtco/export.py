@@ -1,6 +1,7 @@
 """Writing a recogniser as a folder for `inkstyle read --handwriting`."""
 
 import sys
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -78,7 +79,7 @@ def language_counts(recipe: HandRecipe) -> dict[str, float]:
     for language, total in settings.words.items():
         if language not in SpellChecker.languages():
             raise UsageError(f"there are word lists only for {', '.join(SpellChecker.languages())}")
-        words, counts = zip(*SpellChecker(language).word_frequency.dictionary.most_common(_WORDS), strict=True)
+        words, counts = zip(*Counter(SpellChecker(language).word_frequency.dictionary).most_common(_WORDS), strict=True)
         weights = np.power(counts, _FLATTER)
         weights *= total / weights.sum()
         texts += zip(words, weights.tolist(), strict=True)

@@ -82,7 +82,8 @@ def trained_recogniser(checkpoint: Path, dropout: float = 0.0) -> Recogniser:
 @torch.no_grad()
 def _take_encoder(encoder: nn.Module, checkpoint: Path) -> None:
     """Muon leaves kernels several times as large as new ones, which would learn that much more slowly."""
-    pairs = [part[:2] for part in encoder.modules() if isinstance(part, nn.Sequential) and type(part[0]) is nn.Conv2d]
+    blocks = (part for part in encoder.modules() if isinstance(part, nn.Sequential) and type(part[0]) is nn.Conv2d)
+    pairs: list[Any] = [block[:2] for block in blocks]
     sizes = [convolution.weight.norm() for convolution, _ in pairs]
     load_part(encoder, checkpoint, "encoder")
     for (convolution, norm), size in zip(pairs, sizes, strict=True):

@@ -42,7 +42,7 @@ def _words(vocabulary: Vocabulary, rng: Random) -> list[str]:
 def _write(words: list[str], font: str, em: int, rng: Random) -> tuple[Pixels, str]:
     """Words that the font lacks a letter for are left out."""
     sheet = Image.new("L", (3 * em * (2 + len(" ".join(words))), _HEIGHT))
-    pen, drift, written = rng.uniform(2, 12), 0.0, []
+    pen, drift, written = rng.uniform(2, 12), 0.0, list[str]()
     tracking, gap, tremor = rng.uniform(0.95, 1.2), _X_HEIGHT * rng.uniform(0.7, 2), rng.uniform(0, 1.2)
     for word in words:
         sizes = [em + 2 * rng.choice((-1, 0, 0, 0, 1)) for _ in word]

@@ -20,7 +20,7 @@ TOGETHER = 4  # letters of one font, which it sees side by side as a word
 
 def _as_strips(images: Tensor) -> Tensor:
     ink = functional.avg_pool2d(images, ZOOM) / 2 + 0.5
-    return ink.unflatten(0, (-1, TOGETHER)).permute(0, 2, 3, 1, 4).flatten(3)
+    return torch.unflatten(ink, 0, (-1, TOGETHER)).permute(0, 2, 3, 1, 4).flatten(3)
 
 
 class Discriminator(nn.Module):

@@ -43,7 +43,7 @@ def likeness(drawn: Sequence[GlyphSet], true: Sequence[GlyphSet]) -> tuple[float
 
 
 def imitations(generator: Generator, sets: Sequence[GlyphSet]) -> list[GlyphSet]:
-    return [imitate(generator, set_text(each, SAMPLE_TEXT) / np.float32(255), REQUIRED) for each in sets]
+    return [imitate(generator, np.divide(set_text(each, SAMPLE_TEXT), 255, dtype="f"), REQUIRED) for each in sets]
 
 
 def content_face(generator: Generator) -> GlyphSet:

@@ -45,7 +45,7 @@ class Residuals(nn.Module):
         self.layers = nn.ModuleList(Styled(width, width, has_style=has_style) for _ in range(4))
 
     def forward(self, features: Tensor, style: Tensor | None = None) -> Tensor:
-        for first, second in zip(self.layers[::2], self.layers[1::2], strict=True):  # type: ignore[arg-type]
+        for first, second in zip(self.layers[::2], self.layers[1::2], strict=True):
             features = features + second(first(features, style).relu(), style)
         return features
 

@@ -44,7 +44,7 @@ def glyph_set(face: FontFace) -> GlyphSet | None:
             if character in face.characters:
                 sheet = Image.new("L", (_FINER * SIDE,) * 2)
                 ImageDraw.Draw(sheet).text((_FINER * SIDE / 2, _FINER * ZOOM * BASELINE), character, 255, font, "ms")
-                squares[index] = sheet.reduce(_FINER)
+                squares[index] = np.asarray(sheet.reduce(_FINER))
                 advances[index] = font.getlength(character) / _FINER * squares[index].any()
     except OSError:  # a broken outline
         return None
@@ -93,7 +93,8 @@ def as_sample(line: Floats, width: int) -> Floats:
     """The inked part of a line, repeated to `width`, with its ink at full strength."""
     inked = np.flatnonzero(line.max(0) > line.max() / 2)
     text = np.pad(line[:, inked[0] : inked[-1] + 1], ((0, 0), (2, 8))) if inked.size else line
-    return np.asarray((np.resize(text.T, (width, SIDE)).T / max(np.quantile(text, 0.995), 0.2)).clip(0, 1), np.float32)
+    strength = max(float(np.quantile(text, 0.995)), 0.2)
+    return np.asarray((np.resize(text.T, (width, SIDE)).T / strength).clip(0, 1), np.float32)
 
 
 def worn(line: Pixels, rng: np.random.Generator) -> Floats:
@@ -102,7 +103,8 @@ def worn(line: Pixels, rng: np.random.Generator) -> Floats:
     matrix = np.array([[scale, 0, 0], [0, scale, (1 - scale) * ZOOM * BASELINE + drop]])
     moved = cv2.warpAffine(line / np.float32(255), matrix, line.shape[::-1])
     if rng.random() < 0.5:
-        small = cv2.resize(moved, None, None, *[rng.uniform(0.35, 1)] * 2, interpolation=cv2.INTER_AREA)
-        small += rng.uniform(0, 0.05) * rng.standard_normal(small.shape, np.float32)
-        moved = cv2.resize(small, line.shape[::-1])
+        share = rng.uniform(0.35, 1)
+        small = cv2.resize(moved, None, fx=share, fy=share, interpolation=cv2.INTER_AREA)
+        grain = rng.uniform(0, 0.05) * rng.standard_normal(small.shape, np.float32)
+        moved = cv2.resize(np.add(small, grain), line.shape[::-1])
     return np.asarray(moved, np.float32)

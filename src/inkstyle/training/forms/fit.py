@@ -77,7 +77,7 @@ def train_labeller(forms: Sequence[Form], settings: FormsRecipe, checkpoint: Pat
     torch.manual_seed(settings.seed)
     stage = Labelling(Labeller(settings.grid), settings)
     settings = replace(settings, precision=fastest_precision())
-    fit(stage, lambda rng: to_batch(forms[rng.integers(len(forms))], rng), settings, checkpoint)
+    fit(stage, lambda rng: to_batch(forms[int(rng.integers(len(forms)))], rng), settings, checkpoint)
     return stage.network.eval()
 
 

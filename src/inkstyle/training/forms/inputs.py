@@ -2,10 +2,12 @@
 
 import re
 import zlib
+from typing import Any
 
 import cv2
 import numpy as np
 import torch
+from numpy.typing import NDArray
 
 from inkstyle.lines.strips import Floats
 from inkstyle.training.forms.form import CANVAS, Form
@@ -37,11 +39,11 @@ def _text_traits(text: str) -> list[float]:
     return [*shares, *signs, text.istitle(), len(text) == 1, np.log1p(len(text)) / 2, np.log1p(len(text.split()))]
 
 
-def _squashed(values: Floats) -> Floats:
+def _squashed(values: NDArray[Any]) -> Floats:
     return np.asarray(np.sign(values) * np.log1p(abs(values)) / 2)
 
 
-def relations_of(boxes: Floats) -> Floats:
+def relations_of(boxes: NDArray[Any]) -> Floats:
     """For each pair of boxes, given in text heights: how the second lies to the first."""
     own, other = boxes[:, None], boxes[None]
     shifts, sizes = other - own, boxes[:, 2:] - boxes[:, :2] + 0.1

@@ -135,7 +135,7 @@ class HandwrittenPages:
                 width, y = int(height * shape), top + round((wanted.max() - height) * _BASELINE / _HEIGHT)
                 resized = Image.fromarray(piece.pixels).resize((width, height), Image.Resampling.BICUBIC)
                 window = page[y : y + height, left : left + width]
-                np.minimum(window, resized, out=window)
+                np.minimum(window, np.asarray(resized), out=window)
                 line.append(Placed(piece.kind, piece.text, (left, y, left + width, y + height)))
                 left += width + int(rng.integers(5, 45))
             placed.append(line)

@@ -48,8 +48,8 @@ class Spotter(nn.Module):
 
 def _window(pool: Pool, rng: np.random.Generator) -> tuple[Floats, Floats]:
     """Ink, and a label for each step. Short lines are joined. Text without the label, as in real scans, is print."""
-    inks, labels = [], []
-    while sum(map(len, labels)) < _WINDOW:
+    inks, labels = [], list[Floats]()
+    while sum(len(each) for each in labels) < _WINDOW:
         index = int(rng.integers(len(pool.lines)))
         pixels, characters = pool.line(index)
         label = np.full(pixels.shape[1], UNKNOWN, np.float32)
