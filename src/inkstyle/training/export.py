@@ -8,7 +8,6 @@ from pathlib import Path
 
 import numpy as np
 import torch
-from safetensors.torch import save
 from torch import Tensor
 from torch.export import Dim
 
@@ -33,6 +32,7 @@ from inkstyle.training.spotter.stage import export_spotter
 from inkstyle.training.taco.finetune import load_finetuned
 from inkstyle.training.taco.model import Inference, LineModel
 from inkstyle.training.taco.stored import WEIGHTS_FILE, save_weights
+from inkstyle.training.weight_files import write_weights
 from inkstyle.training.windows import Windows
 
 _EXAMPLES = 24  # from each pool, that show the range of the activations
@@ -83,7 +83,7 @@ def _export_context(recipe: Recipe, folder: Path) -> None:
     write_onnx(context, context_example(context, 9), ({1: Dim("words")},) * 3, folder / CONTEXT_FILE)
     for size in (1, 37):
         check_parity(context, folder / CONTEXT_FILE, context_example(context, size))
-    (folder / "context.safetensors").write_bytes(save(context.state_dict()))
+    write_weights(context.state_dict(), folder / "context.safetensors")
 
 
 def _export_detector(recipe: Recipe, folder: Path) -> None:
@@ -96,7 +96,7 @@ def _export_detector(recipe: Recipe, folder: Path) -> None:
         sources = (load_tiles(recipe, name, _EXAMPLES) for name in recipe.detector.pools)
         tiles = (tile["grey"] for source in sources for tile in source[:: len(source) // _EXAMPLES + 1])
         quantize(folder / DETECTOR_FILE, (tile.astype(np.float32)[None, None] for tile in tiles), exact_convolutions=1)
-    (folder / "detector.safetensors").write_bytes(save(network.state_dict()))
+    write_weights(network.state_dict(), folder / "detector.safetensors")
 
 
 def export_model(recipe: Recipe, folder: Path) -> None:

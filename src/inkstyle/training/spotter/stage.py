@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 import torch
-from safetensors.torch import save
 from torch import Tensor, nn
 from torch.export import Dim
 from torch.nn import functional
@@ -19,6 +18,7 @@ from inkstyle.training.onnx_files import check_parity, write_onnx
 from inkstyle.training.pool import Pool
 from inkstyle.training.recipe import Recipe
 from inkstyle.training.taco.maem import conv_block
+from inkstyle.training.weight_files import write_weights
 
 _WINDOW, _VALIDATION_WINDOWS = 256, 600
 _WIDTH = 96
@@ -113,4 +113,4 @@ def export_spotter(recipe: Recipe, path: Path) -> None:
     network.to(memory_format=torch.contiguous_format)
     write_onnx(network, (torch.rand(1, 1, HEIGHT, 64),), ({3: WIDTH_STEP * Dim("steps")},), path)
     check_parity(network, path, (torch.rand(1, 1, HEIGHT, 11 * WIDTH_STEP),))
-    path.with_suffix(".safetensors").write_bytes(save(network.state_dict()))
+    write_weights(network.state_dict(), path.with_suffix(".safetensors"))
