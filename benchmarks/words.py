@@ -73,7 +73,9 @@ def main():
         for how, found in (("aligned", engine.read_lines(image).lines), ("by the gaps", [])):
             for name, pieces in (("lines", as_lines(page)), ("regions", as_regions(page))):
                 lines = fit_words(GivenPage([[piece] for piece in pieces], page.size), image, found.copy)
-                scores[f"{name}, {how}"] += map(is_found, (word.box for line in lines for word in line.words), truth)
+                scores[f"{name}, {how}"] += map(
+                    is_found, (word.box for line in lines for word in line.words), truth, strict=False
+                )
     for name, results in scores.items():
         print(f"{name}: {mean(results):.3f} of {len(results)}")
 

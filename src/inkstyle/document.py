@@ -265,7 +265,7 @@ class Document(BaseModel):
         return self._origin
 
     @staticmethod
-    def load(path: str | PathLike[str]) -> "Document":
+    def load(path: str | PathLike[str]) -> Document:
         """Read back a result that was saved as JSON."""
         from inkstyle.formats.json import load_json  # the formats depend on this module
 

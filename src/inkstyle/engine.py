@@ -92,7 +92,7 @@ class Engine:
             gate = None if models.settings.ocr_model else models.gate
             worded, unread = word_lines(gate, lambda: models.general_reader, models.hand_reader, image.pixels, seen)
         else:
-            worded = list(map(WordedLine.of_given, spot_hands(models.spotter, seen), given))
+            worded = list(map(WordedLine.of_given, spot_hands(models.spotter, seen), given, strict=True))
         lines, dpi = style_lines(models.style, models.catalogue, image.pixels, worded, image.dpi)
         if models.characters:
             style_characters(models.characters, models.catalogue, image.pixels, worded, lines)

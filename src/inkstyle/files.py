@@ -91,6 +91,6 @@ def _replace(target: Path, chunks: Iterable[bytes]) -> None:
 def _identity(path: str | PathLike[str]) -> tuple[int, int] | None:
     try:
         status = Path(path).stat()
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return None
     return status.st_dev, status.st_ino

@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable, Hashable
-from typing import Any, TypeVar
+from typing import Any
 
 from inkstyle.catalogues.choosing import folder_catalogue, whole_catalogue
 from inkstyle.fonts.catalogue import Catalogue
@@ -16,7 +16,6 @@ from inkstyle.style.characters import CharacterDetector
 from inkstyle.style.model import StyleModel
 
 DETECTOR_FILE, GATE_FILE, SPOTTER_FILE = "detector.onnx", "gate.json", "spotter.onnx"
-Loaded = TypeVar("Loaded")
 
 
 class Models:
@@ -27,7 +26,7 @@ class Models:
         self._loaded: dict[str, tuple[Hashable, Any]] = {}
         self._lock = threading.RLock()
 
-    def _once(self, name: str, load: Callable[[], Loaded], version: Hashable = None) -> Loaded:
+    def _once[Loaded](self, name: str, load: Callable[[], Loaded], version: Hashable = None) -> Loaded:
         with self._lock:
             if name not in self._loaded or self._loaded[name][0] != version:
                 self._loaded[name] = version, load()

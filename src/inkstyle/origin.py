@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 class Origin:
     """It is not saved, and has no bearing on whether two documents are equal."""
 
-    source: "Source | None" = field(default=None, compare=False, repr=False)
+    source: Source | None = field(default=None, compare=False, repr=False)
     dpi: float | None = field(default=None, compare=False)
     password: str | None = field(default=None, compare=False, repr=False)
     words: bytes | None = field(default=None, compare=False, repr=False)

@@ -26,7 +26,7 @@ class Perceptron:
         return json.dumps([[part.astype(float).round(5).tolist() for part in layer] for layer in self.layers]).encode()
 
     @staticmethod
-    def load(path: Path) -> "Perceptron":
+    def load(path: Path) -> Perceptron:
         try:
             layers = json.loads(path.read_bytes())
             return Perceptron([(np.array(weights, np.float32), np.array(bias, np.float32)) for weights, bias in layers])

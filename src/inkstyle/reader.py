@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 
 
 class ReadOptions(TypedDict, total=False):
-    words: FilePath | Iterable["Pair"] | None
+    words: FilePath | Iterable[Pair] | None
     """Another engine's result, a folder that holds one with the source's stem, or one page's (text, box) pairs."""
     pages: PageChoice | None
     dpi: float | None
@@ -73,7 +73,7 @@ class Reader:
         document._origin = Origin(absolute(source), options.get("dpi"), options.get("password"), data, path)
         return document
 
-    def pages(self, source: Source, **options: Unpack[ReadOptions]) -> Generator[Page, None, None]:
+    def pages(self, source: Source, **options: Unpack[ReadOptions]) -> Generator[Page]:
         """Like `read`, but yields the pages in order as they are done, with only a few in memory at a time."""
         return self._pages(source, _load_words(source, options), options)
 
@@ -81,7 +81,7 @@ class Reader:
         """End the worker processes now. They also end after a minute without work, and start again when needed."""
         self._runner.close()
 
-    def _pages(self, source: Source, words: Words, options: ReadOptions) -> Generator[Page, None, None]:
+    def _pages(self, source: Source, words: Words, options: ReadOptions) -> Generator[Page]:
         chosen = parse_pages(options.get("pages"))
         request = Request(
             self._settings, chosen, options.get("dpi"), options.get("ocr", False), options.get("password")

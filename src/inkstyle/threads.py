@@ -8,10 +8,6 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
-from typing import TypeVar
-
-Item = TypeVar("Item")
-Result = TypeVar("Result")
 
 MAX_WORKERS = 16  # each holds pages in memory, and the Python between the native calls runs on one core anyway
 
@@ -39,7 +35,7 @@ def cpu_quotas(membership: Path, mount: Path) -> Iterator[int]:
                     yield math.ceil(quota / period)
 
 
-def map_in_order(
+def map_in_order[Item, Result](
     function: Callable[[Item], Result], items: Iterable[Item], workers: int | None = None
 ) -> Iterator[Result]:
     """Like `map`, errors included, but concurrent. It takes at most two items a worker ahead of the caller."""
@@ -57,7 +53,7 @@ def map_in_order(
         pool.shutdown(cancel_futures=True)
 
 
-def _submit(
+def _submit[Item, Result](
     pool: ThreadPoolExecutor, function: Callable[[Item], Result], items: Iterable[Item]
 ) -> Iterator[Future[Result]]:
     try:

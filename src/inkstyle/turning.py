@@ -1,12 +1,10 @@
 """A result's coordinates when its page is turned by quarters."""
 
-from typing import Any, TypeVar, cast
+from typing import Any, cast
 
 from pydantic import BaseModel
 
 from inkstyle.document import Box, Page, Rotation
-
-Placed = TypeVar("Placed", bound=BaseModel)
 
 
 def turn_point(x: int, y: int, degrees: int, width: int, height: int) -> tuple[int, int]:
@@ -19,7 +17,7 @@ def turn_box(box: Box, degrees: int, width: int, height: int) -> Box:
     return min(x0, x1), min(y0, y1), max(x0, x1), max(y0, y1)
 
 
-def turn(placed: Placed, degrees: int, width: int, height: int) -> Placed:
+def turn[Placed: BaseModel](placed: Placed, degrees: int, width: int, height: int) -> Placed:
     """A copy with every `box` and `baseline` in it turned."""
 
     def visit(value: Any, name: str) -> Any:

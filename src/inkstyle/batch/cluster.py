@@ -45,7 +45,7 @@ class _Parcel:
     def __sizeof__(self) -> int:
         return sum(map(len, self._files.values()))
 
-    def arrive(self) -> "_Parcel":
+    def arrive(self) -> _Parcel:
         return self
 
     def unpack(self, parent: str) -> Path:

@@ -22,5 +22,5 @@ class _EngineOnDemand:
         return getattr(self._engine, name)
 
 
-def engine_on_demand(settings: Settings) -> "Engine":
+def engine_on_demand(settings: Settings) -> Engine:
     return cast("Engine", _EngineOnDemand(settings))

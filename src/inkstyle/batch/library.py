@@ -35,7 +35,7 @@ class LibraryRunner:
         with closing(PageReader()) as reader:
             return InProcess(reader).submit(PageReader.plan, source, request, words).result()
 
-    def read(self, tasks: list[PageTask]) -> Generator[Page | InputError, None, None]:
+    def read(self, tasks: list[PageTask]) -> Generator[Page | InputError]:
         """`tasks` are those of one input."""
         with ExitStack() as stack:
             if len(tasks) < PAGES_WORTH_WORKERS or self._jobs == 1 or not _may_start_workers():

@@ -42,7 +42,7 @@ class Batch:
     on_progress: Callable[[float], object] = lambda share_of_an_input: None
     receipts: Receipts = field(default_factory=Receipts, init=False)
 
-    def run(self) -> Generator["Job", None, None]:
+    def run(self) -> Generator[Job]:
         """Each input's finished job, in order. A SetupError or UsageError would recur for all, so it is raised."""
         jobs = (Job(self, item, self.scratch / f"spool-{index}") for index, item in enumerate(self.items))
         with closing(run_jobs(jobs, lambda: 2 * self.page_runner.jobs)) as finished:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import Future
 from dataclasses import dataclass, field
 from queue import SimpleQueue
-from typing import Any, Generic, NamedTuple, Protocol, TypeVar
+from typing import Any, NamedTuple, Protocol
 
 from inkstyle.errors import InputError, OutputError
 
@@ -23,11 +23,8 @@ class Staged(Protocol):
     def fail(self, error: InputError | OutputError) -> None: ...
 
 
-AnyJob = TypeVar("AnyJob", bound=Staged)
-
-
 @dataclass(eq=False)
-class _Active(Generic[AnyJob]):
+class _Active[AnyJob: Staged]:
     job: AnyJob
     stages: Iterator[list[Step]]
     waiting: deque[Step] = field(default_factory=deque)
@@ -47,7 +44,7 @@ class _Active(Generic[AnyJob]):
         self.stages = iter(())
 
 
-def run_jobs(jobs: Iterable[AnyJob], room: Callable[[], int]) -> Generator[AnyJob, None, None]:
+def run_jobs[AnyJob: Staged](jobs: Iterable[AnyJob], room: Callable[[], int]) -> Generator[AnyJob]:
     """Yield each job once it and all before it are done, with at most `room()` steps under way at a time."""
     in_order: deque[_Active[AnyJob]] = deque()
     unfinished: list[_Active[AnyJob]] = []

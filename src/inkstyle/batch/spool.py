@@ -45,7 +45,7 @@ class Spool:
         """Whether an earlier run read the page in full, and had the time to store it."""
         try:
             return not json.loads(self._path(number).read_bytes()).get("problems")
-        except (OSError, ValueError):
+        except OSError, ValueError:
             return False
 
     def store(self, number: int, page: bytes) -> None:
@@ -73,8 +73,8 @@ class LazyPages(Sequence[Page]):
     @overload
     def __getitem__(self, index: int) -> Page: ...
     @overload
-    def __getitem__(self, index: slice) -> "LazyPages": ...
-    def __getitem__(self, index: int | slice) -> "Page | LazyPages":
+    def __getitem__(self, index: slice) -> LazyPages: ...
+    def __getitem__(self, index: int | slice) -> Page | LazyPages:
         if isinstance(index, slice):
             return LazyPages(self._load, self._numbers[index])
         return self._load(self._numbers[index])

@@ -37,7 +37,7 @@ class ReadPage(NamedTuple):
     problems: list[str]
 
     @classmethod
-    def of(cls, page: Page) -> "ReadPage":
+    def of(cls, page: Page) -> ReadPage:
         return cls(dump_page(page), page.problems)
 
 

@@ -31,14 +31,14 @@ class InProcess:
 
 def stream_pages(
     runner: Runner, tasks: Iterable[PageTask], time_limit: float = TIME_LIMIT
-) -> Generator[Page | InputError, None, None]:
+) -> Generator[Page | InputError]:
     """Each task's page, or why it failed, with few read ahead. Closing the generator stops the work."""
     return stream_answers(runner, PageReader.read, tasks, time_limit)
 
 
 def stream_answers(
     runner: Runner, function: Callable[[PageReader, PageTask], Answer], tasks: Iterable[PageTask], time_limit: float
-) -> Generator[Answer | InputError, None, None]:
+) -> Generator[Answer | InputError]:
     """The same for any function of a page task."""
     futures = (runner.submit(function, task, time_limit=time_limit) for task in tasks)
     ahead = deque(islice(futures, 2 * (runner.jobs - 1)))

@@ -5,7 +5,7 @@ import pickle
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from inkstyle.batch.engines import engine_on_demand
 from inkstyle.document import Page
@@ -21,7 +21,6 @@ if TYPE_CHECKING:
     from inkstyle.engine import Engine
     from inkstyle.given import GivenPage
 
-Answer = TypeVar("Answer")
 
 PAGES_AN_OPENING = 20  # PDFium keeps what it has parsed until the file is closed
 
@@ -65,20 +64,20 @@ class WordsFile(NamedTuple):
     data: bytes
 
     @classmethod
-    def read(cls, path: FilePath) -> "WordsFile":
+    def read(cls, path: FilePath) -> WordsFile:
         from inkstyle.given import MAX_BYTES
 
         with naming(path), open_binary(path, MAX_BYTES) as stream:
             return cls(os.fspath(path), stream.read())
 
 
-Words: TypeAlias = "WordsFile | GivenPage | None"
+type Words = WordsFile | GivenPage | None
 
 
 class PageReader:
     """One worker's models and open file. Its errors do not name the source, which only the caller knows by name."""
 
-    def __init__(self, engine_for: Callable[[Settings], "Engine"] | None = None) -> None:
+    def __init__(self, engine_for: Callable[[Settings], Engine] | None = None) -> None:
         self.engine_for = engine_for or lru_cache(maxsize=2)(engine_on_demand)
         self._pages: Pages | None = None
         self._opened: object = None
@@ -128,7 +127,7 @@ class PageReader:
         return self._pages
 
 
-def attempt(
+def attempt[Answer](
     function: Callable[..., Answer], reader: PageReader, *arguments: Any
 ) -> tuple[Answer | None, InkstyleError | None]:
     """The answer of a task, or its failure as an error that can be shown and pickled."""

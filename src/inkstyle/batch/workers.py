@@ -13,11 +13,9 @@ import threading
 from collections.abc import Callable
 from concurrent.futures import Future, InvalidStateError, ThreadPoolExecutor
 from contextlib import closing, suppress
-from typing import IO, Any, Protocol, TypeVar, cast
+from typing import IO, Any, Protocol, cast
 
 from inkstyle.errors import InputError, SetupError
-
-Answer = TypeVar("Answer")
 
 TIME_LIMIT = 300.0
 COMMAND = (sys.executable, "-P", "-m", "inkstyle.batch.worker")
@@ -35,7 +33,7 @@ class Runner(Protocol):
     @property
     def jobs(self) -> int: ...
 
-    def submit(
+    def submit[Answer](
         self, function: Callable[..., Answer], *arguments: Any, time_limit: float = TIME_LIMIT
     ) -> Future[Answer]:
         """Call `function(page_reader, *arguments)`. A failure is an InkstyleError. Cancelling stops it at any time."""
@@ -128,7 +126,7 @@ class Workers:
         with self._lock:
             self._idle += [_Process() for _ in range(min(count, self.jobs) - len(self._idle))]
 
-    def submit(
+    def submit[Answer](
         self, function: Callable[..., Answer], *arguments: Any, time_limit: float = TIME_LIMIT
     ) -> Future[Answer]:
         future: Future[Answer] = Future()  # it stays pending while it runs, so that it can still be cancelled

@@ -31,7 +31,7 @@ _DOUBT = 0.5
 _STAND_IN = re.compile(r"Nimbus|TeX Gyre|URW|Liberation|Free[SM]|(?:Carlito|Caladea|P052|C059|Times|Courier)$")
 
 
-def read_pdf_page(engine: "Engine", pdf_page: pdfium.PdfPage, number: int, render: PdfRendering) -> Page:
+def read_pdf_page(engine: Engine, pdf_page: pdfium.PdfPage, number: int, render: PdfRendering) -> Page:
     """Read a page for which no words are given."""
     with PDFIUM_LOCK:
         try:

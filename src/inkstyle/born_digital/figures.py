@@ -20,7 +20,7 @@ _MOST_OF_PAGE = 0.5
 _LARGEST_LOGO = 400_000  # pixels
 
 
-def read_figures(engine: "Engine", page: Page, views: Views, own: list[Line]) -> list[Line]:
+def read_figures(engine: Engine, page: Page, views: Views, own: list[Line]) -> list[Line]:
     """The lines that a page shows beside its `own`. Notes on `page` what reading them has found out."""
     lettered = [box for box in views.figures if has_lettering(views.bare.pixels[window(box)])]
     area = sum((x1 - x0) * (y1 - y0) for x0, y0, x1, y1 in lettered)
@@ -40,7 +40,7 @@ def read_figures(engine: "Engine", page: Page, views: Views, own: list[Line]) ->
     return lines
 
 
-def read_piece(engine: "Engine", pixels: Pixels, page: Page) -> list[Line]:
+def read_piece(engine: Engine, pixels: Pixels, page: Page) -> list[Line]:
     """Read a piece of `page`, turned as the page's text is. The lines are shared, and must not be changed."""
     upright = np.ascontiguousarray(np.rot90(pixels, -page.rotation // 90))
     height, width = upright.shape[:2]
@@ -53,7 +53,7 @@ def read_piece(engine: "Engine", pixels: Pixels, page: Page) -> list[Line]:
 
 
 @lru_cache(16)
-def _read_logo(engine: "weakref.ref[Engine]", data: bytes, height: int, dpi: float) -> "FoundLines":
+def _read_logo(engine: weakref.ref[Engine], data: bytes, height: int, dpi: float) -> FoundLines:
     """A letterhead is on every page, and is read once."""
     pixels = np.frombuffer(data, np.uint8).reshape(height, -1, 3).copy()
     return cast("Engine", engine()).read_lines(PageImage(1, pixels, dpi))

@@ -21,7 +21,7 @@ _MARGIN = 16  # pixels
 _LOST = "some text is in a font with a broken character map, and could not be read from its pixels either"
 
 
-def mend_styles(engine: "Engine", page: Page, views: Views, text: list[TextLine], lines: list[Line]) -> list[Line]:
+def mend_styles(engine: Engine, page: Page, views: Views, text: list[TextLine], lines: list[Line]) -> list[Line]:
     """`lines` with the type of the words in nameless fonts judged by the style network."""
     if (
         sum(map(_is_nameless, (c for line in text for c in line.characters if not c.pen.face.family)))
@@ -43,7 +43,7 @@ def mend_styles(engine: "Engine", page: Page, views: Views, text: list[TextLine]
     return lines
 
 
-def mend_text(engine: "Engine", page: Page, views: Views, text: list[TextLine], lines: list[Line]) -> list[Line]:
+def mend_text(engine: Engine, page: Page, views: Views, text: list[TextLine], lines: list[Line]) -> list[Line]:
     """`lines` with the words that have unmapped characters read by the OCR. Lone signs alone do not call for it."""
     broken = [word for line in lines for word in line.words if not word.confidence["text"]]
     if not broken:
@@ -83,7 +83,7 @@ def _is_unmapped_text(character: Character) -> bool:
     return "map" in character.unknown and not (character.pen.face.math or character.pen.face.pictorial)
 
 
-def _read_words(engine: "Engine", page: Page, views: Views, boxes: list[Box]) -> list[Word]:
+def _read_words(engine: Engine, page: Page, views: Views, boxes: list[Box]) -> list[Word]:
     """Read just these words, as they stand on the page's backdrop."""
 
     def widened(box: Box, margin: int) -> Box:

@@ -15,7 +15,7 @@ if TYPE_CHECKING:  # most pages need no network
     from inkstyle.engine import Engine
 
 
-def read_scan(engine: "Engine", pdf_page: pdfium.PdfPage, views: Views) -> Page:
+def read_scan(engine: Engine, pdf_page: pdfium.PdfPage, views: Views) -> Page:
     """Our OCR reads better than most hidden layers, so a layer gives its words only where ours cannot read them."""
     image = views.bare
     page = engine.read_page(image, None)

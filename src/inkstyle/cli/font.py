@@ -30,7 +30,7 @@ def font(
 
     models = Models(Settings(model=model, fonts=fonts, threads=usable_cores() if len(images) == 1 else 1))
 
-    def identify(path: Path) -> "FontResult | InputError":
+    def identify(path: Path) -> FontResult | InputError:
         try:
             return identify_with(models, typer.get_binary_stream("stdin").read() if str(path) == "-" else path)
         except InputError as error:
@@ -54,7 +54,7 @@ def font(
     raise typer.Exit(int(failed))
 
 
-def _describe(title: str, found: "FoundFont", shown: int | None = None) -> str:
+def _describe(title: str, found: FoundFont, shown: int | None = None) -> str:
     lines = [f"{title} “{found.text}”" + ("" if found.known else " is probably in no font of the catalogue; nearest:")]
     for match in found.matches[:shown]:
         lines.append(f"  {match.score:6.1%}  {f'{match.family} {match.style}':36} {match.licence}, {match.source}")

@@ -16,7 +16,7 @@ def report(message: object) -> None:
     typer.echo(f"inkstyle: {' '.join(str(message).splitlines())}", err=True)
 
 
-def progress_bar() -> "Progress":
+def progress_bar() -> Progress:
     """A bar that shows only on a terminal, and leaves nothing behind."""
     from rich.console import Console
     from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeRemainingColumn
@@ -34,7 +34,7 @@ def progress_bar() -> "Progress":
 
 
 @contextmanager
-def paused(progress: "Progress") -> Iterator[None]:
+def paused(progress: Progress) -> Iterator[None]:
     """Take the bar off the screen while something else is printed."""
     progress.stop()
     yield

@@ -146,7 +146,7 @@ def read(
     raise typer.Exit(0 if in_full and not problems else 1)
 
 
-def _present(batch: "Batch") -> bool:
+def _present(batch: Batch) -> bool:
     """Run the batch, and tell whether every input was read in full and written."""
     from inkstyle.files import chunks_of, writing
 

@@ -62,7 +62,7 @@ class Catalogue:
     prototypes: Floats
 
     @staticmethod
-    def of(faces: Iterable[Face], calibration: Calibration) -> "Catalogue":
+    def of(faces: Iterable[Face], calibration: Calibration) -> Catalogue:
         """Faces whose families share a name are one family, which the first of them describes."""
         grouped: dict[str, list[Face]] = {}
         for face in faces:
@@ -91,7 +91,7 @@ class Catalogue:
     def faces(self) -> list[Face]:
         prototypes = np.split(self.prototypes, np.flatnonzero(np.diff(self.face_of_prototype)) + 1)
         families = (self.families[index] for index in self.family_of_face)
-        return list(map(Face, families, self.styles, prototypes, self.traits, self.size_biases.tolist()))
+        return list(map(Face, families, self.styles, prototypes, self.traits, self.size_biases.tolist(), strict=True))
 
     @cached_property
     def popularity(self) -> Floats:
@@ -151,7 +151,7 @@ class Catalogue:
         return file.getvalue()
 
     @staticmethod
-    def load(path: Path) -> "Catalogue":
+    def load(path: Path) -> Catalogue:
         try:
             with np.load(path) as file:
                 arrays = dict(file)

@@ -53,7 +53,7 @@ class Specimen:
         return file.getvalue()
 
     @staticmethod
-    def from_png(data: bytes, kinds: list[str]) -> "Specimen":
+    def from_png(data: bytes, kinds: list[str]) -> Specimen:
         return Specimen(np.asarray(Image.open(io.BytesIO(data))), kinds)
 
 
@@ -79,11 +79,11 @@ def _draw(font: ImageFont.FreeTypeFont, text: str) -> Pixels:
     return np.asarray(row.reduce(_FINER))
 
 
-def draw_specimen(face: "FontFace") -> Specimen:
+def draw_specimen(face: FontFace) -> Specimen:
     return draw_lines(face, _lines_for(face.characters))
 
 
-def draw_lines(face: "FontFace", lines: list[tuple[str, str]]) -> Specimen:
+def draw_lines(face: FontFace, lines: list[tuple[str, str]]) -> Specimen:
     """Each line is a kind and a text."""
     try:
         font = face.sized(_FINER * EM)
@@ -97,7 +97,7 @@ def draw_lines(face: "FontFace", lines: list[tuple[str, str]]) -> Specimen:
     return Specimen(np.vstack(padded), [kind for kind, _ in rows])
 
 
-def stated_class(face: "FontFace") -> FontClass | None:
+def stated_class(face: FontFace) -> FontClass | None:
     font = face.sized(EM)
     fixed = {"i", "m"} <= face.characters and font.getlength("i") == font.getlength("m")
     return "mono" if fixed and "的" not in face.characters else face.font_class

@@ -109,7 +109,7 @@ def _xml_root(data: bytes) -> str | None:
 
     try:
         _, root = next(etree.iterparse(BytesIO(data.lstrip()), ["start"], resolve_entities=False, no_network=True))
-    except (etree.XMLSyntaxError, StopIteration):
+    except etree.XMLSyntaxError, StopIteration:
         return None
     return str(root.tag).rpartition("}")[2]
 

@@ -23,7 +23,7 @@ class _Text(Response):
         default=None, validation_alias=AliasChoices("polygon", "boundingBox", "bounding_box", "boundingPolygon")
     )
     confidence: Number | None = None
-    words: "list[_Text] | None" = None
+    words: list[_Text] | None = None
     span: _Span | None = None
     spans: list[_Span] = []
 
@@ -50,7 +50,7 @@ class _Picture(Response):
 
 class _Result(Response):
     status: str = "succeeded"
-    analyze_result: "_Result | None" = None
+    analyze_result: _Result | None = None
     pages: list[_Page] = Field(
         default=[], validation_alias=AliasChoices("pages", "readResults", "read_results", "recognitionResults")
     )

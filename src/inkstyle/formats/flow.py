@@ -33,7 +33,7 @@ class Passage:
     """A list item's bullet or number, which is not repeated in `cells`."""
     cells: list[list[Span]]
     """One entry for each cell of a row, none for a table, and one in all for any other block."""
-    table: "list[list[Passage]]" = field(default_factory=list)
+    table: list[list[Passage]] = field(default_factory=list)
     """For each cell of a table, its paragraphs."""
     sequels: list[Sequel] = field(default_factory=list)
 

@@ -22,7 +22,7 @@ class Frame(NamedTuple):
     from_bottom: bool
 
     @staticmethod
-    def of(given: GivenPage, width: int, height: int, dpi: float | None, turn: int) -> "Frame":
+    def of(given: GivenPage, width: int, height: int, dpi: float | None, turn: int) -> Frame:
         if turn % 180:
             width, height = height, width
         across = down = 1.0

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Mapping
-from typing import TypeAlias
 
 from lxml import etree
 from w3lib.encoding import html_to_unicode
@@ -10,7 +9,7 @@ from w3lib.encoding import html_to_unicode
 from inkstyle.errors import InputError
 from inkstyle.formats.pieces import to_numbers
 
-Element: TypeAlias = etree._Element
+type Element = etree._Element
 
 
 def decode(data: bytes) -> str:

@@ -3,12 +3,10 @@
 import math
 from collections import Counter
 from collections.abc import Callable
-from typing import TypeVar
 
 from inkstyle.document import Style
 
 BLACK, WHITE = "#000000", "#ffffff"
-_Value = TypeVar("_Value")
 
 
 class Palette:
@@ -30,13 +28,13 @@ class Palette:
         return self._settled[style]
 
 
-def _settle(
-    letters: Counter[Style], value_of: Callable[[Style], _Value], alike: Callable[[_Value, _Value], bool]
-) -> dict[_Value, _Value]:
-    counts: Counter[_Value] = Counter()
+def _settle[Value](
+    letters: Counter[Style], value_of: Callable[[Style], Value], alike: Callable[[Value, Value], bool]
+) -> dict[Value, Value]:
+    counts: Counter[Value] = Counter()
     for style, count in letters.items():
         counts[value_of(style)] += count
-    kept: list[_Value] = []
+    kept: list[Value] = []
     settled = {}
     for value, _ in counts.most_common():
         settled[value] = next((other for other in kept if alike(value, other)), value)

@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple
 
 from inkstyle.errors import InputError
 
-Point: TypeAlias = tuple[float, float]
-Rect: TypeAlias = tuple[float, float, float, float]
+type Point = tuple[float, float]
+type Rect = tuple[float, float, float, float]
 
 NOWHERE: Rect = (0, 0, 0, 0)
 """The box of a piece for which the result gives none."""

@@ -80,7 +80,9 @@ def set_page(flowing: FlowingPage) -> Sheet:
         continued = [any(each.block.continues for each in column) for column in columns]
         widths = [each.width for each in frames]
         full = min(bottoms[:-1], default=0) > 0.85 * height and min(widths) > 0.9 * max(widths)
-        sections.append(Section(list(map(Column, frames, items)), continued[0], any(continued[1:]) or full))
+        sections.append(
+            Section(list(map(Column, frames, items, strict=False)), continued[0], any(continued[1:]) or full)
+        )
         cursor = max(bottoms)
     spare = 0.7 * _SPARE if sections and sections[-1].flows else _SPARE  # each of its columns gains the room
     bottom = min(max(height - cursor - spare, 0), top, _INCH)

@@ -71,7 +71,7 @@ class _FullText(Response):
 
 
 class _Result(Response):
-    responses: "list[_Result] | None" = None
+    responses: list[_Result] | None = None
     full_text_annotation: _FullText | None = None
     text_annotations: list[_Annotation] = []
     context: _Context = Field(default_factory=_Context)

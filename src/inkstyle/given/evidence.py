@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 import numpy as np
 
@@ -13,7 +13,6 @@ from inkstyle.lines.strips import Pixels, to_grey
 _SAMPLE = 40
 _ENOUGH = 8
 _FAINTEST_INK = 24  # grey levels
-_Item = TypeVar("_Item")
 
 
 class Evidence(NamedTuple):
@@ -48,7 +47,7 @@ def grey_of(box: Rect, pixels: Pixels) -> Pixels:
     return to_grey(np.ascontiguousarray(pixels[y0 : max(round(box[3]), y0 + 1), x0 : max(round(box[2]), x0 + 1)]))
 
 
-def _sample(items: Sequence[_Item]) -> Sequence[_Item]:
+def _sample[Item](items: Sequence[Item]) -> Sequence[Item]:
     return items[:: -(-len(items) // _SAMPLE) or 1]
 
 

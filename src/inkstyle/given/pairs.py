@@ -1,7 +1,6 @@
 """Plain (text, box) pairs, as a program has them."""
 
 from collections.abc import Iterable
-from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -11,7 +10,7 @@ from inkstyle.formats.pieces import GivenPage, Piece, bounds
 from inkstyle.given.load import checked
 from inkstyle.given.rows import into_lines
 
-Pair: TypeAlias = tuple[str, ArrayLike]
+type Pair = tuple[str, ArrayLike]
 """A word or a line, and `[x0, y0, x1, y1]` or the `[x, y]` corners of a polygon, in pixels."""
 
 

@@ -1,6 +1,5 @@
 """What our own OCR saw inside each given piece."""
 
-from typing import TypeAlias
 from unicodedata import name
 
 import cv2
@@ -11,7 +10,7 @@ from inkstyle.document import Word
 from inkstyle.formats.pieces import Piece
 from inkstyle.given.rows import into_lines, is_vertical
 
-Rows: TypeAlias = list[list[Word]]
+type Rows = list[list[Word]]
 
 _ENOUGH_LETTERS = 80
 
@@ -75,7 +74,7 @@ def agreement(texts: list[str], seen: list[Rows]) -> float | None:
     ours, theirs = "".join(word.text for word in words).casefold(), "".join("".join(texts).split()).casefold()
     if min(len(ours), len(theirs)) < _ENOUGH_LETTERS:
         return None
-    score = float(np.average(list(map(likeness, texts, seen)), weights=[len(text) for text in texts]))
+    score = float(np.average(list(map(likeness, texts, seen, strict=False)), weights=[len(text) for text in texts]))
     alphabet = set(ours)
     readable = sum(letter in alphabet or letter.isascii() or name(letter, "").startswith("CJK") for letter in theirs)
     is_sure = np.mean([word.confidence.get("text", 1) for word in words]) > 0.9

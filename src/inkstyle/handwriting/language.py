@@ -63,7 +63,7 @@ class LanguageModel:
         np.savez_compressed(path, sequences=text, counts=counts, weight=self.weight)
 
     @staticmethod
-    def load(path: Path) -> "LanguageModel":
+    def load(path: Path) -> LanguageModel:
         try:
             with np.load(path) as file:
                 sequences = file["sequences"].tobytes().decode().split("\n")

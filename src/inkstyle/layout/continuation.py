@@ -21,7 +21,7 @@ class Ending(NamedTuple):
     """Whether its last line is as long as its others."""
 
     @classmethod
-    def of(cls, block: Block) -> "Ending":
+    def of(cls, block: Block) -> Ending:
         widths = [line.box[2] - line.box[0] for line in block.lines]
         full = widths[-1] > 0.8 * max(widths) and len(block.lines[-1].text) > (12 if len(widths) > 1 else 25)
         return cls(type_size(block), block.lines[-1].words[-1].text, full)

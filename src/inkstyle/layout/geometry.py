@@ -43,7 +43,7 @@ class Area(NamedTuple):
     def height(self) -> float:
         return self.bottom - self.top
 
-    def overlap(self, other: "Area") -> float:
+    def overlap(self, other: Area) -> float:
         """The share of the smaller of the two that the other covers."""
         width = min(self.right, other.right) - max(self.left, other.left)
         height = min(self.bottom, other.bottom) - max(self.top, other.top)
@@ -62,7 +62,7 @@ class Piece:
     em: float
     turned: bool = False
     """Whether it runs in another direction than the page, as a stamp up the margin does."""
-    above: "Piece | None" = None
+    above: Piece | None = None
     """The line of running text that it seems to continue."""
     bullet: str | None = None
     """One that the pixels show before the text, and that `left` includes."""
@@ -92,7 +92,7 @@ class Piece:
         shift = self.right - max(word.box[2] for word in self.line.words)
         return [Frame(word.box[0] + shift, word.box[2] + shift) for word in self.line.words]
 
-    def part(self, indices: Sequence[int]) -> "Piece":
+    def part(self, indices: Sequence[int]) -> Piece:
         """The piece that some of its words make."""
         if len(indices) == len(self.line.words):
             return self

@@ -35,7 +35,7 @@ class Lean(NamedTuple):
     middle: float = 0.0
 
     @classmethod
-    def of(cls, rules: list[Rule], em: float) -> "Lean":
+    def of(cls, rules: list[Rule], em: float) -> Lean:
         at, start, end, _, slope = np.array(rules).T
         length = end - start
         if np.ptp(at) < em or np.average(abs(slope), weights=length) * (end.max() - start.min()) < 0.5 * em:
@@ -103,7 +103,7 @@ class Grid:
         self.floors = np.logical_or.reduceat(self.floors, kept[:-1], axis=1)
         self.xs, self.walls = [self.xs[index] for index in kept], self.walls[:, kept]
 
-    def rows(self, start: int, stop: int) -> "Grid":
+    def rows(self, start: int, stop: int) -> Grid:
         return replace(
             self,
             xs=list(self.xs),

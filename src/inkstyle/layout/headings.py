@@ -29,7 +29,7 @@ class BodyText:
     """Of the largest type in which much plain text is set. It is `em`, unless most of the page is small print."""
 
     @classmethod
-    def of(cls, pieces: list[Piece], dpi: float) -> "BodyText":
+    def of(cls, pieces: list[Piece], dpi: float) -> BodyText:
         if not pieces:
             return cls(em=11 * dpi / 72, leading=1.25, bold=False, capitals=False, largest_em=11 * dpi / 72)
         leadings = [(piece.baseline - piece.above.baseline) / piece.em for piece in pieces if piece.above]
@@ -93,7 +93,7 @@ class Look(NamedTuple):
     light: bool
 
     @classmethod
-    def of(cls, block: Block) -> "Look":
+    def of(cls, block: Block) -> Look:
         number = _SECTION_NUMBER.match(block.lines[0].text)
         depth = number[1].count(".") if number else 0
         return cls(round(type_size(block), 1), depth, not block.words[-1].style.bold)

@@ -46,7 +46,7 @@ class _Boxes:
     """Whether the word has letters: the box of a lone sign says little."""
 
     @staticmethod
-    def of(words: list[Word], slope: float) -> "_Boxes":
+    def of(words: list[Word], slope: float) -> _Boxes:
         left, top, right, bottom = np.array([word.box for word in words], np.float32).T
         texts = [word.text for word in words]
         if len({word.box[1::2] for word in words}) == 1:  # each box is as high as the line, whatever its own letters

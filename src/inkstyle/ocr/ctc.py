@@ -23,11 +23,11 @@ class Reading:
     def centres(self) -> Floats:
         return (self.starts + self.stops) / 2
 
-    def select(self, indices: np.ndarray) -> "Reading":
+    def select(self, indices: np.ndarray) -> Reading:
         text = "".join(self.text[index] for index in indices.tolist())
         return Reading(text, self.starts[indices], self.stops[indices], self.confidences[indices])
 
-    def letters_between(self, left: float, right: float) -> "Reading":
+    def letters_between(self, left: float, right: float) -> Reading:
         inside = np.flatnonzero((self.centres >= left) & (self.centres < right))
         return self.select(np.array([index for index in inside.tolist() if self.text[index] != " "], int))
 

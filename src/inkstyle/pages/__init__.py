@@ -2,7 +2,6 @@
 
 from collections.abc import Generator, Iterable
 from contextlib import closing
-from typing import TypeAlias
 
 import numpy as np
 from PIL import Image
@@ -17,7 +16,7 @@ from inkstyle.pages.source import Source, name_of, naming, path_of
 __all__ = ["SUFFIXES", "PageImage", "Pages", "Source", "name_of", "naming", "open_pages", "open_source", "path_of"]
 
 SUFFIXES = set(".pdf .png .jpg .jpeg .tif .tiff .webp .bmp .jp2 .j2k .heic .heif .gif .pbm .pgm .ppm .pnm".split())  # noqa: SIM905
-Pages: TypeAlias = PdfPages | ImagePages | PageInMemory
+type Pages = PdfPages | ImagePages | PageInMemory
 
 
 def open_source(source: Source, password: str | None = None) -> Pages:
@@ -29,7 +28,7 @@ def open_source(source: Source, password: str | None = None) -> Pages:
 
 def open_pages(
     source: Source, dpi: float | None = None, password: str | None = None, numbers: Iterable[int] | None = None
-) -> Generator[PageImage, None, None]:
+) -> Generator[PageImage]:
     """The pages of `source`, or those of `numbers`, each decoded when it is asked for.
 
     `dpi` replaces the resolution that an image states, and is the resolution at which a PDF is rendered.

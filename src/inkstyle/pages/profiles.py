@@ -27,7 +27,7 @@ def _transform(profile: bytes, mode: str) -> ImageCms.ImageCmsTransform | None:
             ImageCms.Intent.RELATIVE_COLORIMETRIC,
             ImageCms.Flags.BLACKPOINTCOMPENSATION,
         )
-    except (OSError, ImageCms.PyCMSError):
+    except OSError, ImageCms.PyCMSError:
         return None
     # Most profiles are sRGB by another name, and converting a page takes longer than decoding it.
     samples = np.array(list(product(range(0, 256, 51), repeat=Image.getmodebands(mode))), np.uint8)

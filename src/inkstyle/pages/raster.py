@@ -65,7 +65,7 @@ def decoding() -> Iterator[None]:
     """Turn a decoder's failure into an InputError. Pillow's plugins raise many unrelated types on a damaged file."""
     try:
         yield
-    except (InputError, MemoryError):
+    except InputError, MemoryError:
         raise
     except Image.DecompressionBombError as error:
         raise InputError(f"more pixels than the limit of {MAX_PIXELS:,}; use a lower resolution") from error

@@ -3,13 +3,12 @@
 import operator
 import re
 from collections.abc import Iterable
-from typing import TypeAlias
 
 from inkstyle.errors import InputError, UsageError
 
-PageChoice: TypeAlias = str | int | Iterable[int]
+type PageChoice = str | int | Iterable[int]
 """Page numbers from 1, or ranges as in "1-3,7,10-"."""
-Ranges: TypeAlias = tuple[tuple[int, int | None], ...]
+type Ranges = tuple[tuple[int, int | None], ...]
 """First and last pages, where None is the end."""
 
 ALL: Ranges = ((1, None),)

@@ -6,7 +6,7 @@ import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, BinaryIO, TypeAlias
+from typing import Any, BinaryIO
 
 from numpy.typing import NDArray
 from PIL import Image
@@ -14,9 +14,9 @@ from PIL import Image
 from inkstyle.errors import InputError
 from inkstyle.pages.limits import MAX_BYTES, check_bytes
 
-FilePath: TypeAlias = str | os.PathLike[str]
-File: TypeAlias = FilePath | bytes
-Source: TypeAlias = File | Image.Image | NDArray[Any]
+type FilePath = str | os.PathLike[str]
+type File = FilePath | bytes
+type Source = File | Image.Image | NDArray[Any]
 """A path, the bytes of a file, a PIL image, or an array of grey, RGB or RGBA pixels."""
 
 

@@ -39,5 +39,5 @@ def table(name: str, items: Sequence[int], kind: DTypeLike, width: int, of: int 
     start, step = rows.ctypes.data, width * rows.itemsize
     count = len(function.argtypes) - len(inputs)
     outputs = [range(start + column * rows.itemsize, start + rows.nbytes, step) for column in range(count)]
-    list(map(function, *inputs, *outputs))
+    list(map(function, *inputs, *outputs, strict=False))
     return np.nan_to_num(rows.astype(np.float64), posinf=0, neginf=0)

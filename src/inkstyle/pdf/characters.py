@@ -100,6 +100,7 @@ def read_characters(page: pdfium.PdfPage, texts: list[PageObject]) -> tuple[list
             handles,
             range(len(indices)),
             after_space.tolist(),
+            strict=True,
         )
     )
     for character in compress(characters, unmapped[indices].tolist()):

@@ -2,12 +2,9 @@
 
 import re
 from collections.abc import Sequence
-from typing import TypeVar
 from unicodedata import bidirectional
 
 from inkstyle.document import is_right_to_left
-
-Item = TypeVar("Item")
 
 _RIGHT_TO_LEFT = re.compile("[\u0590-\u08ff]")
 _SPELLED_FORM = re.compile(
@@ -38,7 +35,7 @@ def ligature_as_shown(text: str) -> list[str]:
     return list(text[::-1] if _SPELLED_FORM.fullmatch(text) else text)
 
 
-def in_reading_order(items: Sequence[Item], texts: list[str], right_to_left: bool) -> list[Item]:
+def in_reading_order[Item](items: Sequence[Item], texts: list[str], right_to_left: bool) -> list[Item]:
     """Words or characters, each with its text. Numbers and Latin phrases keep their own order."""
     kinds = "".join(map(_kind, texts))
     if right_to_left:

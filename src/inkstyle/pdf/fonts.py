@@ -69,7 +69,7 @@ def _postscript_name(file: bytes) -> str | None:
         start = dict(tables)[b"name"]
         record_count, strings = struct.unpack_from(">2xHH", file, start)
         records = struct.iter_unpack(">H4xHHH", file[start + 6 : start + 6 + 12 * record_count])
-    except (struct.error, KeyError):
+    except struct.error, KeyError:
         return None
     for platform, name_id, length, offset in records:
         if name_id == _POSTSCRIPT_NAME_ID:

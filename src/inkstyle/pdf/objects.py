@@ -42,7 +42,7 @@ class Matrix(NamedTuple):
             x0, x1 = x1, x0
         return (x0, y0, x1, y1) if y0 < y1 else (x0, y1, x1, y0)
 
-    def then(self, outer: "Matrix") -> "Matrix":
+    def then(self, outer: Matrix) -> Matrix:
         a, b, c, d, _, _ = outer
         axes = a * self.a + c * self.b, b * self.a + d * self.b, a * self.c + c * self.d, b * self.c + d * self.d
         return Matrix(*axes, *outer.point(self.e, self.f))

@@ -56,7 +56,7 @@ def read_and_show(reader: PageReader, task: PageTask) -> Outcome:
     return outcome._replace(image=jpeg.getvalue())
 
 
-def identify(reader: PageReader, settings: Settings, path: Path) -> "FontResult":
+def identify(reader: PageReader, settings: Settings, path: Path) -> FontResult:
     from inkstyle.identify import identify_with
 
     return identify_with(reader.engine_for(settings).models, path)

@@ -40,7 +40,7 @@ class Swatches(NamedTuple):
     lines: np.ndarray
 
     @staticmethod
-    def of(page: Pixels, lines: list[tuple[SeenLine, list[Span]]]) -> "Swatches":
+    def of(page: Pixels, lines: list[tuple[SeenLine, list[Span]]]) -> Swatches:
         paper = Paper(page)
         backgrounds, steps, circumstances = map(
             np.concatenate, zip(*(measure_line(page, paper, *line) for line in lines), strict=True)

@@ -25,7 +25,7 @@ class Marks(NamedTuple):
     ems: Floats
 
     @staticmethod
-    def of(columns: Floats, embedding: int, widths: Floats, scales: Floats) -> "Marks":
+    def of(columns: Floats, embedding: int, widths: Floats, scales: Floats) -> Marks:
         """From each word's mean column, its width in the strip, and the strip's scale."""
         bold, italic, ink, edges, log_em = (
             columns[:, OUTPUT[name]] for name in ("bold", "italic", "ink", "edges", "log_em")

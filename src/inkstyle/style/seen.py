@@ -113,7 +113,7 @@ class SeenLine:
 def look(network: LineNetwork, grey: Pixels, courses: list[Course]) -> list[SeenLine]:
     strips = [cut_strip(grey, course) for course in courses]
     pixels = [evened(strip.pixels) if strip.course.shadowed else strip.pixels for strip in strips]
-    levels = list(map(grey_levels, pixels, [course.dark_text for course in courses]))
+    levels = list(map(grey_levels, pixels, [course.dark_text for course in courses], strict=True))
     inks = [to_ink(each, *level) for each, level in zip(pixels, levels, strict=True)]
     return [
         SeenLine(strip, ink, contrast, columns, Frames(text, OWN_ALPHABET, FRAME))

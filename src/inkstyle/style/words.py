@@ -39,12 +39,12 @@ class WordedLine:
     given: list[Word] | None = None
 
     @staticmethod
-    def of_given(seen: SeenLine, words: list[Word]) -> "WordedLine":
+    def of_given(seen: SeenLine, words: list[Word]) -> WordedLine:
         x0, y0, x1, y1 = np.array([word.box for word in words]).T
         x, y = (x0 + x1) / 2, (y0 + y1) / 2
         middles = np.array([[x0, y], [x1, y], [x, y0], [x, y1]]).swapaxes(1, 2)  # of the sides
         along, _ = seen.strip.from_page(middles)
-        spans = map(Span, [word.text for word in words], along.min(0).tolist(), along.max(0).tolist())
+        spans = map(Span, [word.text for word in words], along.min(0).tolist(), along.max(0).tolist(), strict=True)
         return WordedLine(seen, list(spans), words)
 
     @cached_property

@@ -175,8 +175,14 @@ def fit(stage: Stage, sample: Sampler, recipe: StageRecipe, checkpoint: Path) ->
         enable_progress_bar=False,
         enable_model_summary=False,
     )
-    workers = min(torch.get_num_threads(), 12) if torch.cuda.is_available() else 0
-    batches = DataLoader(_Batches(sample, recipe, first, trainer.global_rank), batch_size=None, num_workers=workers)
+    # Only a fork can hand workers the sampler, which is a closure over the pools.
+    workers = min(torch.get_num_threads(), 12) if torch.cuda.is_available() and sys.platform == "linux" else 0
+    batches = DataLoader(
+        _Batches(sample, recipe, first, trainer.global_rank),
+        batch_size=None,
+        num_workers=workers,
+        multiprocessing_context="fork" if workers else None,
+    )
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", module="lightning")  # advice on workers and on resuming, both seen to
         try:

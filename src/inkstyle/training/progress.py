@@ -1,14 +1,11 @@
 """Progress on standard error: a bar on a terminal, nothing elsewhere."""
 
 from collections.abc import Iterable
-from typing import TypeVar
 
 from rich.console import Console
 from rich.progress import track
 
-Item = TypeVar("Item")
 
-
-def tracked(items: Iterable[Item], description: str, total: int | None = None) -> Iterable[Item]:
+def tracked[Item](items: Iterable[Item], description: str, total: int | None = None) -> Iterable[Item]:
     console = Console(stderr=True)
     return track(items, description, total, console=console, disable=not console.is_terminal)

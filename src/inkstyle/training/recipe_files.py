@@ -4,7 +4,7 @@ import tomllib
 from collections.abc import Callable
 from dataclasses import fields
 from pathlib import Path
-from typing import Any, TypeVar, get_args, get_origin
+from typing import Any, get_args, get_origin
 
 from inkstyle.errors import InputError
 from inkstyle.scanner import DEVICES
@@ -51,7 +51,6 @@ _NEVER_ZERO = (
     "width_factor",
     "temperature",
 )
-Table = TypeVar("Table")
 
 
 def _is_a(value: object, kind: Any) -> bool:
@@ -68,7 +67,7 @@ def _is_a(value: object, kind: Any) -> bool:
     return isinstance(value, kind)
 
 
-def read_table(kind: type[Table], title: str, table: object) -> Table:
+def read_table[Table](kind: type[Table], title: str, table: object) -> Table:
     if not isinstance(table, dict):
         raise TypeError(f"{title} must be a table")
     annotations = {setting.name: setting.type for setting in fields(kind)}  # type: ignore[arg-type]
@@ -82,7 +81,7 @@ def read_table(kind: type[Table], title: str, table: object) -> Table:
     return kind(**table)
 
 
-def read_file(path: Path, build: Callable[..., Table]) -> Table:
+def read_file[Table](path: Path, build: Callable[..., Table]) -> Table:
     try:
         return build(**tomllib.loads(path.read_text(encoding="utf-8-sig")))
     except OSError as error:

@@ -17,7 +17,7 @@ app = typer.Typer()
 RecipePath = Annotated[Path, typer.Argument(metavar="RECIPE", help="A TOML file, such as recipes/compact.toml.")]
 
 
-def _ready_for(stage: str, path: Path) -> "Recipe":
+def _ready_for(stage: str, path: Path) -> Recipe:
     from inkstyle.training.pool import require_pools
     from inkstyle.training.recipe import load_recipe
 

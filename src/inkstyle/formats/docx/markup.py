@@ -1,10 +1,8 @@
 """WordprocessingML elements and units."""
 
-from typing import TypeAlias
-
 from lxml import etree
 
-Element: TypeAlias = etree._Element
+type Element = etree._Element
 
 _NAMESPACE = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
 _COMPATIBILITY = "http://schemas.openxmlformats.org/markup-compatibility/2006"

@@ -55,7 +55,7 @@ class Samples:
         self.widths = np.array([input_width(image) if are_lines else WORD_SIZE[0] for image in self.images])
 
     @staticmethod
-    def of(recipe: SamplesRecipe) -> "Samples":
+    def of(recipe: SamplesRecipe) -> Samples:
         if recipe.fonts:
             return Samples(framed(font_lines(Path(recipe.fonts), recipe.count)))
         if samples := parquet_samples(Path(recipe.file), recipe.file, recipe.where, recipe.share):

@@ -91,7 +91,9 @@ def _start(network: CoreNetwork, path: Path) -> None:
 def train_detector(recipe: Recipe) -> None:
     settings = recipe.detector
     shares = list(settings.pools.values())
-    pools = list(map(load_tiles, [recipe] * len(shares), settings.pools, share_out(settings.tiles, shares)))
+    pools = list(
+        map(load_tiles, [recipe] * len(shares), settings.pools, share_out(settings.tiles, shares), strict=True)
+    )
     counts = share_out(settings.batch, shares)
 
     def sample(rng: np.random.Generator) -> Batch:

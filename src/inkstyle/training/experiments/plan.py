@@ -15,7 +15,7 @@ class Run:
     share: float = 1
     encoder: Changes = field(default_factory=dict)
     settings: Changes = field(default_factory=dict)
-    after: "Run | None" = None
+    after: Run | None = None
     """The pre-training that it starts from."""
 
 

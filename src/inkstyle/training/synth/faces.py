@@ -190,7 +190,7 @@ def index_fonts(folder: Path, held_out: Collection[str] | None = None, choosy: b
         _, face, font = plainest[key]
         try:
             signature = _signature(font)
-        except (cv2.error, ValueError):  # a letter without ink
+        except cv2.error, ValueError:  # a letter without ink
             continue
         similarity = signatures[: len(families)] @ signature
         ordinariness = 1.0 if names[key] in POPULARITY else float(similarity[: len(POPULARITY)].max(initial=0.3))

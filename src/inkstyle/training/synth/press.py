@@ -77,7 +77,7 @@ class Habits:
     wobble: float  # loose type and typewriters
 
     @staticmethod
-    def draw(rng: Random) -> "Habits":
+    def draw(rng: Random) -> Habits:
         return Habits(
             underline_drop=rng.uniform(0.06, 0.17) if rng.random() < 0.55 else rng.uniform(0.02, 0.36),
             strike_rise=rng.uniform(0.2, 0.36),

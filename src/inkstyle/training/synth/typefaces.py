@@ -30,7 +30,7 @@ class Typeface:
     cuts: dict[tuple[bool, bool], Cut]
     """By bold and italic."""
 
-    def heavier(self, steps: int) -> "Typeface":
+    def heavier(self, steps: int) -> Typeface:
         """As in old books, whose plain text is as heavy as today's bold, and whose bold is `steps` heavier."""
         cuts = {}
         for italic in (False, True):

@@ -45,7 +45,7 @@ class SixHeads(nn.Linear):
         return torch.stack([part.argmax(-1) for part in self.split(logits)], dim=-1)
 
     def losses(self, logits: Tensor, labels: Tensor) -> dict[str, Tensor]:
-        parts = dict(zip(ATTRIBUTES, map(class_loss, self.split(logits), labels.T), strict=True))
+        parts = dict(zip(ATTRIBUTES, map(class_loss, self.split(logits), labels.T, strict=True), strict=True))
         loss = torch.stack([PAPER_WEIGHTS.get(name, 1) * part for name, part in parts.items()]).sum()
         return {"loss": loss, "font": parts["font"].detach()}
 
