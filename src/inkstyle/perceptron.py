@@ -20,7 +20,7 @@ class Perceptron:
     def __call__(self, facts: Floats) -> Floats:
         for weights, biases in self.layers[:-1]:
             facts = np.maximum(facts @ weights + biases, 0)
-        return facts @ self.layers[-1][0] + self.layers[-1][1]
+        return np.asarray(facts @ self.layers[-1][0] + self.layers[-1][1])
 
     def to_bytes(self) -> bytes:
         return json.dumps([[part.astype(float).round(5).tolist() for part in layer] for layer in self.layers]).encode()

@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import Any
 
 from inkstyle.batch.tasks import PageTask
-from inkstyle.batch.workers import TIME_LIMIT, Answer, Workers
+from inkstyle.batch.workers import TIME_LIMIT, Workers
 from inkstyle.errors import InkstyleError, InputError, SetupError, UsageError
 
 try:
@@ -86,7 +86,7 @@ class Cluster:
     def jobs(self) -> int:
         return max(self.threads, 1)
 
-    def submit(
+    def submit[Answer](
         self, function: Callable[..., Answer], *arguments: Any, time_limit: float = TIME_LIMIT
     ) -> Future[Answer]:
         (task,) = arguments
@@ -135,7 +135,7 @@ def _relay(remote: Any, future: Future[Any]) -> None:
             future.set_exception(_lost(error))
 
 
-def _run_on_worker(
+def _run_on_worker[Answer](
     function: Callable[..., Answer],
     task: PageTask,
     time_limit: float,

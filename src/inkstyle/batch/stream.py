@@ -7,7 +7,7 @@ from itertools import islice
 from typing import Any
 
 from inkstyle.batch.tasks import PageReader, PageTask, attempt
-from inkstyle.batch.workers import TIME_LIMIT, Answer, Runner
+from inkstyle.batch.workers import TIME_LIMIT, Runner
 from inkstyle.document import Page
 from inkstyle.errors import InputError
 
@@ -20,7 +20,7 @@ class InProcess:
     def __init__(self, reader: PageReader) -> None:
         self._reader = reader
 
-    def submit(
+    def submit[Answer](
         self, function: Callable[..., Answer], *arguments: Any, time_limit: float = TIME_LIMIT
     ) -> Future[Answer]:
         future: Future[Any] = Future()
@@ -36,7 +36,7 @@ def stream_pages(
     return stream_answers(runner, PageReader.read, tasks, time_limit)
 
 
-def stream_answers(
+def stream_answers[Answer](
     runner: Runner, function: Callable[[PageReader, PageTask], Answer], tasks: Iterable[PageTask], time_limit: float
 ) -> Generator[Answer | InputError]:
     """The same for any function of a page task."""

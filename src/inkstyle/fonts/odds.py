@@ -40,7 +40,7 @@ def evidence(samples: list[Sample], similarities: Floats) -> Floats:
 
 def log_priors(popularity: Floats, common: float) -> Floats:
     """`common` is the share of text that is expected in the popular families; the rest is spread evenly."""
-    return np.asarray(np.log(common * popularity / max(popularity.sum(), 1e-9) + (1 - common) / len(popularity)))
+    return np.asarray(np.log(common * popularity / max(float(popularity.sum()), 1e-9) + (1 - common) / len(popularity)))
 
 
 @dataclass(frozen=True)

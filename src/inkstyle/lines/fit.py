@@ -64,7 +64,9 @@ class _Boxes:
     def course(self, slope: float) -> Course:
         em, middle = self.usual_em, (self.left + self.right) / 2
         trust = self.telling * np.exp(-4 * abs(np.log(self.em / em))) + 1e-3
-        x, y = smooth_along(middle, self.baseline - slope * middle, trust, (self.left.min(), self.right.max()), em)
+        x, y = smooth_along(
+            middle, self.baseline - slope * middle, trust, (float(self.left.min()), float(self.right.max())), em
+        )
         return Course(np.stack([x, y + slope * x], axis=1).astype(np.float32), em)
 
 

@@ -90,6 +90,5 @@ def place(text: str, seen: Reading, left: float, right: float) -> Floats:
     edges = np.where(np.isnan(lefts), rights, np.where(np.isnan(rights), lefts, (lefts + rights) / 2))
     edges[0], edges[-1] = left, right
     known = np.flatnonzero(~np.isnan(edges))
-    return np.maximum.accumulate(
-        np.interp(np.arange(len(edges)), known, edges[known]).clip(left, right), dtype=np.float32
-    )
+    filled = np.interp(np.arange(len(edges)), known, edges[known]).clip(left, right)
+    return np.asarray(np.maximum.accumulate(filled), np.float32)

@@ -11,7 +11,7 @@ from typing import Any
 
 from starlette.datastructures import UploadFile
 
-from inkstyle.batch.workers import TIME_LIMIT, Answer, Workers
+from inkstyle.batch.workers import TIME_LIMIT, Workers
 from inkstyle.errors import InputError
 from inkstyle.files import writing
 from inkstyle.service.config import Config
@@ -44,7 +44,7 @@ class Job:
     def name_of(self, path: Path) -> str:
         return self._names[path]
 
-    def submit(
+    def submit[Answer](
         self, function: Callable[..., Answer], *arguments: Any, time_limit: float = TIME_LIMIT
     ) -> Future[Answer]:
         with self._lock:
@@ -54,7 +54,7 @@ class Job:
             self._unfinished = [*(each for each in self._unfinished if not each.done()), future]
         return future
 
-    def run(self, name: str, function: Callable[..., Answer], *arguments: Any, time_limit: float) -> Answer:
+    def run[Answer](self, name: str, function: Callable[..., Answer], *arguments: Any, time_limit: float) -> Answer:
         """Wait for one task. Its InputError starts with `name`, and calls uploads what the client called them."""
         try:
             return self.submit(function, *arguments, time_limit=time_limit).result()

@@ -106,7 +106,7 @@ def _exact_inks(swatches: Swatches) -> tuple[Floats, Floats]:
     inks[inks.max(1) < _BLACK_ENOUGH / 2] = 0  # too dark to show a hue
     inks[inks.min(1) > _WHITE_ENOUGH] = 255
     plain = (inks.max(1) == 0) | (inks.min(1) == 255)
-    return inks, np.where(plain, _RIGHT_IF_EXACT["plain ink"], _RIGHT_IF_EXACT["other ink"])
+    return inks, np.where(plain, _RIGHT_IF_EXACT["plain ink"], _RIGHT_IF_EXACT["other ink"]).astype(np.float32)
 
 
 def captured_inks(network: Perceptron, swatches: Swatches) -> tuple[Floats, Floats]:

@@ -60,7 +60,7 @@ def group_words(pooled: Floats, weights: Floats, same: float = _SAME_FONT) -> ND
         members = near[np.argmax(near @ weights[free])]
         centres.append(unit(weights[free[members]] @ pooled[free[members]]))
         groups[free[members | (pooled[free] @ centres[-1] > same)]] = len(centres)
-    return np.unique((pooled @ np.array(centres).T).argmax(1), return_inverse=True)[1]
+    return np.asarray(np.unique((pooled @ np.array(centres).T).argmax(1), return_inverse=True)[1])
 
 
 class Named(NamedTuple):
@@ -85,7 +85,8 @@ def name_fonts(catalogue: Catalogue, marks: Marks, pooled: Floats) -> list[Named
     elsewhere = (used.sum(0) - used) / lengths.sum()
     priors = np.log(np.exp(priors) + _ELSEWHERE_ON_THE_PAGE * elsewhere.clip(0))
     chances = chances_of(catalogue.calibration.logits(samples, similarities, priors) + _KNOWN_IN_DOCUMENTS)
-    usual = np.where(catalogue.popularity >= min(catalogue.popularity.max(), 1), 20 * similarities + priors, -np.inf)
+    is_common = catalogue.popularity >= min(float(catalogue.popularity.max()), 1)
+    usual = np.where(is_common, 20 * similarities + priors, -np.inf)
     named = []
     for sample, chance, fallback in zip(samples, chances, usual.argmax(1), strict=True):
         family = int(chance.argmax() if chance.max() > 0.5 else fallback)

@@ -77,14 +77,14 @@ class SeenLine:
         return self.frames.reading.letters_between(MARGIN * EM / 2, self.strip.width - MARGIN * EM / 2)
 
     def at_letters(self, name: str) -> Floats:
-        return self.columns[:, OUTPUT[name]].take((self._letters.centres // COLUMN).astype(int))
+        return np.asarray(self.columns[:, OUTPUT[name]].take((self._letters.centres // COLUMN).astype(int)))
 
     @property
     def is_in_small_caps(self) -> bool:
         """Whether most of its letters are, and none is a plain small letter."""
         flagged, text = self.at_letters("small_caps") > 0, self._letters.text
         return (
-            2 * flagged.sum() > sum(map(str.isalpha, text))
+            2 * int(flagged.sum()) > sum(map(str.isalpha, text))
             and sum(sign.islower() for sign, flag in zip(text, flagged, strict=True) if not flag) < 2
         )
 

@@ -57,7 +57,7 @@ def _shows_through(line: SeenLine, usual_contrast: float) -> bool:
     """The other side of the sheet is faint and, being mirrored, hard to read. Pale text on this side is only faint."""
     sure = line.frames.reading.letters_between(0, np.inf).confidences
     is_faint = abs(line.contrast) < _FAINT * usual_contrast and not line.hands  # pencil is both
-    return is_faint and sure.sum() < _LEAST_SURE_IF_FAINT * max(len(sure), 1)
+    return is_faint and float(sure.sum()) < _LEAST_SURE_IF_FAINT * max(len(sure), 1)
 
 
 def _length(span: Span) -> int:

@@ -179,7 +179,7 @@ def style_lines(
     alphabetic = [not is_east_asian(span.text) for line in lines for span in line.spans]
     log_ems = verdicts.log_em - np.array([font.size_bias for font in fonts], np.float32) * alphabetic
     dpi = dpi or estimate_dpi(*size, np.exp(log_ems))
-    points = to_points(log_ems, np.array([span.letter_count for line in lines for span in line.spans]), dpi)
+    points = to_points(log_ems, np.array([span.letter_count for line in lines for span in line.spans], np.float32), dpi)
     typed = list(_types(fonts, verdicts, points))
     bold = verdicts.flags[:, OUTPUT["bold"]]
     bold[:] = bold_beside_prose(bold, marks.traits[:, 0], fonts)

@@ -67,7 +67,7 @@ def _embed_family(model: StyleModel, folder: Path, family: Family) -> list[catal
 def _random_sample(model: StyleModel, face: FontFace, vocabulary: Vocabulary, rng: np.random.Generator) -> Sample:
     words, case = rng.choice([1, 2, 3, 5, 8, 8]), str(rng.choice(["sentence", "title", "upper"], p=[0.7, 0.15, 0.15]))
     random, count = Random(int(rng.integers(2**62))), rng.choice([1, 4], p=[0.85, 0.15])
-    texts = (" ".join(vocabulary.prose("en", words, case, 0.05, random)) for _ in range(count))
+    texts = (" ".join(vocabulary.prose("en", int(words), case, 0.05, random)) for _ in range(count))
     sheet = draw_lines(face, [("text", "".join(sign for sign in text if sign in face.characters)) for text in texts])
     device = draw_device(str(rng.choice(DEVICES[:-1])), rng)
     pixels, transform = capture(sheet.pixels, EM * 72 / rng.choice([9, 10, 11, 12, 16, 24]), device, rng)
@@ -79,7 +79,8 @@ def _random_sample(model: StyleModel, face: FontFace, vocabulary: Vocabulary, rn
 def _trials(model: StyleModel, recipe: Recipe, families: list[Family]) -> Iterator[tuple[Sample, int, bool]]:
     """Damaged lines, each with its family's index and whether that is to be hidden from the catalogue."""
     vocabulary, held_out = Vocabulary(recipe.fonts), [index for index, family in enumerate(families) if family.held_out]
-    odds = np.exp(log_priors(np.array([POPULARITY.get(family.name, 1e-6) for family in families]), COMMON_IN_PICTURES))
+    popularity = np.array([POPULARITY.get(family.name, 1e-6) for family in families], np.float32)
+    odds = np.exp(log_priors(popularity, COMMON_IN_PICTURES))
 
     def trial(seed: int) -> tuple[Sample, int, bool] | None:
         rng = np.random.default_rng(seed)

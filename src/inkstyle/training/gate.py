@@ -52,7 +52,7 @@ def _examples(models: Models, grey: Pixels) -> Floats | None:
 
 def _pages(recipe: Recipe, name: str) -> Iterator[Pixels]:
     source, rng = open_source(recipe.pools[name], recipe.fonts), np.random.default_rng(recipe.pools[name].seed + 1)
-    for index in rng.permutation(len(source)):
+    for index in rng.permutation(len(source)).tolist():
         yield from (page.grey for page in islice(marked_pages(source, index, rng, guess=False), 1))
 
 

@@ -42,7 +42,7 @@ def _sheets(recipe: Recipe, name: str) -> Iterator[tuple[Sheet, Device]]:
     source, rng = open_source(settings, recipe.fonts), np.random.default_rng(settings.seed + 2)
     if not isinstance(source, SyntheticPages | PrintedPdfs):
         raise UsageError(f"{name}: scans do not tell their true colours")
-    return (pair for index in rng.permutation(len(source)) for pair in source.sheets(index, rng))
+    return (pair for index in rng.permutation(len(source)).tolist() for pair in source.sheets(index, rng))
 
 
 def ink_examples(network: LineNetwork, recipe: Recipe, name: str, count: int) -> Iterator[Example]:

@@ -23,7 +23,7 @@ def redline(sheet: Sheet, rng: np.random.Generator) -> None:
                 continue
             run, em = rows[start:stop], rows["em"][start]
             run["flags"][:, flag] = 1
-            top, color = max(round(run["baseline"][0] + heights[flag] * em), 0), run["color"][:1]
+            top, color = max(round(run["baseline"][0] + heights[int(flag)] * em), 0), run["color"][:1]
             left, right = max(round(run["box"][0, 0] - 0.04 * em), 0), round(run["box"][-1, 2] + 0.04 * em)
             ink = color if sheet.pixels.ndim == 3 else to_grey(color[None].copy())
             sheet.pixels[top : top + max(round(weight * em), 1), left:right] = ink

@@ -93,7 +93,7 @@ class Windows:
         clear_behind, clear_ahead = behind - self._half_width(before), ahead - self._half_width(after)
         in_gap = (np.minimum(clear_behind, clear_ahead) > FRAME / 2) | (abs(clear_behind - clear_ahead) <= FRAME)
         path = np.where((path == BLANK) & (self._words[before] != self._words[after]) & in_gap, _SPACE, path)
-        return np.where(spelled == UNKNOWN, UNKNOWN, path).astype(np.int64)
+        return np.asarray(np.where(spelled == UNKNOWN, UNKNOWN, path), np.int64)
 
     def at(self, starts: NDArray[Any], width: int) -> Arrays:
         return {"ink": self.ink(starts, width), "frames": self.frames(starts, width), **self.columns(starts, width)}

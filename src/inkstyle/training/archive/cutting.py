@@ -28,7 +28,7 @@ def _straightened(grey: Pixels, line: list[Piece]) -> Pixels | None:
         x0, y0, x1, y1 = piece.box
         outline = piece.outline if len(piece.outline) > 2 else [(x0, y0), (x1, y0), (x1, y1), (x0, y1)]
         cv2.fillPoly(inside, [np.subtract(outline, (left, top)).round().astype(np.int32)], (1,))
-    heights = inside.sum(0)
+    heights = np.asarray(inside.sum(0))
     if not (columns := np.flatnonzero(heights)).size:
         return None
     height, paper = float(np.quantile(heights[columns], 0.75)), int(np.median(crop[inside > 0]))

@@ -24,7 +24,7 @@ def draw_crops(pool: Pool, count: int, rng: np.random.Generator) -> tuple[list[P
     """RGB images of single characters, and their labels."""
     chosen, crops = rng.integers(len(pool.characters), size=count), []
     for index, line in zip(chosen, np.searchsorted(pool.first_characters, chosen, "right") - 1, strict=True):
-        pixels, characters = pool.line(line)
+        pixels, characters = pool.line(int(line))
         left, _, right, _ = cells_of(characters)[index - pool.first_characters[line]]
         start = int(np.clip(left - 1, 0, pixels.shape[1] - 1))
         crop = pixels[:, start : max(int(right) + 2, start + 1)][:, :CROP_WIDTH]

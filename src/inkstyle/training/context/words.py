@@ -36,7 +36,7 @@ def see_pages(model: Inference, pool: Pool, fonts: list[str], most_words: int) -
 
     bounds = np.flatnonzero(np.diff(pool.lines["page"], prepend=-1, append=-1))
     count = max(round((len(bounds) - 1) * min(most_words / pool.characters["starts_word"].sum(), 1)), 1)
-    classes, pages = font_classes(pool, fonts), []
+    classes, pages = font_classes(pool, fonts), list[dict[str, np.ndarray]]()
     for page in tracked(np.linspace(0, len(bounds) - 2, count).astype(int), "Reading words", count):
         numbers = range(bounds[page], bounds[page + 1])
         lines, cut = pool.lines[numbers], [pool.line(number) for number in numbers]

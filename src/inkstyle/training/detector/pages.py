@@ -53,7 +53,7 @@ def _captured(page: MarkedPage, dpi: float, device: Device, rng: np.random.Gener
 
 def _texture(shape: tuple[int, int], rng: np.random.Generator) -> Pixels:
     """What a desk, a photograph or a halftone looks like from afar."""
-    field = sum(rng.random() * smooth_noise(shape, cell, rng) for cell in rng.choice([2, 5, 12, 30, 90], 3))
+    field = sum(rng.random() * smooth_noise(shape, cell, rng) for cell in rng.choice([2, 5, 12, 30, 90], 3).tolist())
     return (
         np.asarray(rng.uniform(20, 230) + rng.uniform(5, 70) * np.tanh(field * rng.uniform(0.3, 5)))
         .clip(0, 255)
@@ -105,7 +105,8 @@ def marked_pages(source: Source, index: int, rng: np.random.Generator, guess: bo
     if isinstance(source, SyntheticPages):
         kind = any_kind(source.recipe, rng)
         sheets = [
-            source.compose(rng, old=kind == "worn", lone_signs=rng.choice([1, 15])) for _ in range(rng.integers(1, 4))
+            source.compose(rng, old=kind == "worn", lone_signs=int(rng.choice([1, 15])))
+            for _ in range(rng.integers(1, 4))
         ]
         device = draw_device(kind, rng)
         yield _captured(_collage(sheets, device, rng), 320, device, rng)

@@ -69,7 +69,7 @@ def load_tiles(recipe: Recipe, name: str, count: int) -> Rows:
         source, made = open_source(recipe.pools[name], recipe.fonts), 0
         rng = np.random.default_rng(recipe.pools[name].seed)
         with path.with_suffix(".partial").open("wb") as file:
-            for index in tracked(rng.permutation(len(source)), name):
+            for index in tracked(rng.permutation(len(source)).tolist(), name):
                 for page in marked_pages(source, index, rng):
                     if page.exact or page.guessed:
                         made += len(tiles := np.array(list(_tiles_of(page, rng)), TILE))

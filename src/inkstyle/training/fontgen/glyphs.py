@@ -67,7 +67,7 @@ def glyph_sets(folder: Path) -> list[GlyphSet]:
 
 def most_ordinary(sets: Sequence[GlyphSet]) -> GlyphSet:
     """Of those with the most characters, the nearest to the mean of all."""
-    mean = sum(each.squares[: len(REQUIRED)] / np.float32(len(sets)) for each in sets)
+    mean = np.asarray(sum(each.squares[: len(REQUIRED)] / np.float32(len(sets)) for each in sets))
     return min(
         sets, key=lambda each: (-np.count_nonzero(each.advances), abs(each.squares[: len(REQUIRED)] - mean).sum())
     )

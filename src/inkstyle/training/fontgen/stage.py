@@ -43,14 +43,14 @@ def _sample_text(rng: np.random.Generator) -> str:
 
 def draw_batch(sets: Sequence[GlyphSet], known: np.ndarray, count: int, rng: np.random.Generator) -> Batch:
     """`known` marks the characters that the content face has."""
-    fonts, letters, samples = rng.integers(len(sets), size=count), [], []
+    fonts, letters, samples = rng.integers(len(sets), size=count).tolist(), [], []
     for glyphs in (sets[font] for font in fonts):
         odds = _LETTER_ODDS * known * (glyphs.advances > 0)
         letters.append(rng.choice(len(odds), TOGETHER, replace=False, p=odds / odds.sum()))
         samples.append(as_sample(worn(set_text(glyphs, _sample_text(rng)), rng), SAMPLE_WIDTH))
     pairs = [(sets[font], chosen) for font, chosen in zip(fonts, letters, strict=True)]
     batch = {
-        "fonts": fonts,
+        "fonts": np.array(fonts),
         "letters": np.concatenate(letters),
         "samples": np.array(samples)[:, None],
         "squares": np.concatenate([glyphs.squares[chosen] for glyphs, chosen in pairs]),

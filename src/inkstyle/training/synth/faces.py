@@ -68,7 +68,7 @@ class Family:
 
 def _ink(font: ImageFont.FreeTypeFont, text: str) -> NDArray[np.float32]:
     mask = font.getmask(text)
-    return np.frombuffer(bytes(mask), np.uint8).reshape(mask.size[::-1]).astype(np.float32) / 255
+    return np.asarray(np.frombuffer(bytes(mask), np.uint8).reshape(mask.size[::-1]) / 255, np.float32)
 
 
 def _height(font: ImageFont.FreeTypeFont, letters: str) -> float:
