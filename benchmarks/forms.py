@@ -14,7 +14,7 @@ from inkstyle.training.forms.fit import FormsRecipe, read_forms, score, scores_o
 from inkstyle.training.forms.funsd import labelled_files
 from inkstyle.training.forms.predict import label_page
 
-SEEDS, STEPS = (0, 1, 2), 3000
+SEEDS, STEPS = (0, 1, 2), 2000
 
 
 def trained(forms, grid, seed, folder):

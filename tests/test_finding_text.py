@@ -15,6 +15,7 @@ from inkstyle.finding import own_lines
 from inkstyle.lines.strips import Course, to_grey
 from inkstyle.models import Models
 from inkstyle.ocr.alphabet import FOREIGN
+from inkstyle.ocr.ctc import Reading
 from inkstyle.ocr.general import GeneralReader
 from inkstyle.ocr.words import Span
 from inkstyle.runtime import rapidocr_model
@@ -91,11 +92,14 @@ def test_a_script_that_no_reader_knows_is_reported_and_not_guessed(rows):
     )
 
 
-def seen_line(text, em=28):
+def seen_line(text, em=28, contrast=200, sure=0.9, hands=()):
+    places = np.arange(len(text), dtype=np.float32)
     course = Course(np.float32([[0, 50], [900, 50]]), em)
     return SimpleNamespace(
         strip=SimpleNamespace(course=course, width=900),
-        frames=SimpleNamespace(reading=SimpleNamespace(text=text)),
+        frames=SimpleNamespace(reading=Reading(text, places, places + 1, np.full(len(text), sure))),
+        contrast=contrast,
+        hands=hands,
         words=[Span(word, 20, 60) for word in text.split()],
     )
 
@@ -140,3 +144,11 @@ def test_what_a_picture_suggests_is_dropped_but_a_lone_digit_and_a_large_one_sta
 
     odd = lone("te", 6, 0.98), lone("O", 150, 0.7), ("lIl", 28, None), lone("7", 28, 0.7), lone("4", 150, 0.99)
     assert sifted(*odd) == ([[("7", 0.7)], [("4", 0.99)]], 0)
+
+
+@pytest.mark.parametrize(
+    ("faint", "kept"), [({"sure": 0.5}, 10), ({"sure": 0.95}, 11), ({"sure": 0.5, "hands": ["pencil"]}, 11)]
+)
+def test_what_shows_through_is_dropped_but_pale_print_and_pencil_stay(faint, kept):
+    lines = [seen_line(PROSE[0])] * 10 + [seen_line(PROSE[0], contrast=30, **faint)]
+    assert len(sift(lines, [[Span(word, 20, 60, 0.99) for word in PROSE[0].split()]] * 11).lines) == kept

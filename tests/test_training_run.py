@@ -164,7 +164,8 @@ def test_a_fitted_perceptron_takes_its_facts_unscaled(monkeypatch):
 
 def test_the_export_holds_no_paths_of_the_machine_that_made_it(toy):
     files = {path.name: path.read_bytes() for path in (toy / "model").iterdir()}
-    assert files.keys() == {path.name for path in WEIGHTS.iterdir()} - {"MODEL_CARD.md"}
+    apart = {"MODEL_CARD.md", "handwriting", "spotter.onnx", "spotter.safetensors"}  # any model uses the shipped ones
+    assert files.keys() == {path.name for path in WEIGHTS.iterdir()} - apart
     assert not any(b"site-packages" in data or b"inkstyle/training" in data for data in files.values())
 
 

@@ -46,7 +46,7 @@ class Shelf:
     def _open(self, write: bool) -> Iterator[sqlite3.Connection]:
         try:
             self.path.parent.mkdir(parents=True, exist_ok=True)
-            with closing(sqlite3.connect(self.path, _WAIT_SECONDS, isolation_level=None)) as database, database:
+            with closing(sqlite3.connect(self.path, timeout=_WAIT_SECONDS, isolation_level=None)) as database, database:
                 database.execute("PRAGMA foreign_keys = ON")
                 database.execute("BEGIN IMMEDIATE" if write else "BEGIN")
                 if database.execute("PRAGMA user_version").fetchone()[0] > SHELF_FORMAT:

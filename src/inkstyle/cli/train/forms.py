@@ -18,7 +18,7 @@ def fit_forms(
         Path | None, typer.Option(metavar="FOLDER", help="Forms to report on. Default: testing_data/, or a tenth.")
     ] = None,
     attributes: Annotated[bool, typer.Option(help="Whether the words' attributes are painted into the ResNet.")] = True,
-    steps: Steps = 3000,
+    steps: Steps = 2000,
     seed: Seed = 0,
 ) -> None:
     """Train on labelled forms, and report on others. Resumes from its checkpoint."""

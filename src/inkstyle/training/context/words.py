@@ -44,7 +44,7 @@ def see_pages(model: Inference, pool: Pool, fonts: list[str], most_words: int) -
             to_ink(to_grey(pixels)[:, :-GAP], line["paper"], line["contrast"])
             for (pixels, _), line in zip(cut, lines, strict=True)
         ]
-        parts = []
+        parts: list[dict[str, np.ndarray]] = []
         for index, ((columns,), (_, rows), line) in enumerate(
             zip(run_strips(network, inks, _STEP), cut, lines, strict=True)
         ):

@@ -38,8 +38,8 @@ def likeness(drawn: Sequence[GlyphSet], true: Sequence[GlyphSet]) -> tuple[float
         one, other = (torch.from_numpy(each.squares[places, None]) / 255 for each in pair)
         similarity = structural_similarity_index_measure(one, other, data_range=1.0)
         figures.append([float((one - other).abs().mean()), float(similarity)])  # type: ignore[arg-type]
-    error, similarity = np.mean(figures, axis=0)
-    return float(error), float(similarity)
+    means = np.mean(figures, axis=0)
+    return float(means[0]), float(means[1])
 
 
 def imitations(generator: Generator, sets: Sequence[GlyphSet]) -> list[GlyphSet]:

@@ -128,7 +128,7 @@ def _encoded_once(stage: Classification, sources: list[Samples], shares: list[fl
     stage.train()
 
     def sample(rng: np.random.Generator) -> Batch:
-        rows = rng.integers(len(labels), size=settings.batch)
+        rows = torch.from_numpy(rng.integers(len(labels), size=settings.batch))
         return {"features": features[rows], "labels": labels[rows]}
 
     return sample
