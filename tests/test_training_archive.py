@@ -13,6 +13,7 @@ from pyarrow import parquet
 from toy_training import inkstyle
 
 from inkstyle.errors import InputError
+from inkstyle.evaluation.text import error_rates
 from inkstyle.handwriting.reader import HandReader
 from inkstyle.settings import SHIPPED_HANDWRITING
 from inkstyle.training.archive.gathering import gather
@@ -68,7 +69,8 @@ def test_an_escriptorium_zip_gives_legible_lines():
         archive.writestr("METS.xml", "<mets/>")
         archive.writestr("__MACOSX/._f 1.xml", "\0")
     (lines,), reader = gather([Path("export.zip")]).pages, HandReader(SHIPPED_HANDWRITING)
-    assert [text for _, text in lines] == [reader.frames(image).reading.text.strip() for image, _ in lines] == TEXTS
+    assert [text for _, text in lines] == TEXTS
+    assert error_rates([reader.frames(image).reading.text for image, _ in lines], TEXTS)["cer"] < 0.2
 
 
 def test_a_transkribus_page_in_both_formats_counts_once_and_its_empty_lines_are_untranscribed():

@@ -13,7 +13,8 @@ _TINY_EM, _TINY_SHARE = 8.0, 1 / 250  # in pixels, and of the image's longer sid
 _PROBES = 16
 _MOSTLY = 0.8
 _MUCH_HARDER = 0.6
-_WIDEST_GAP, _SAME_LINE = 2.0, 0.4  # ems, along a handwritten line and across it
+_STROKE = 2  # letters, as which a descender or a loop may be read
+_WIDEST_GAP, _SAME_LINE = 2.0, 0.6  # ems, along a handwritten line and across it
 
 
 def own_lines(models: Models, grey: Pixels) -> list[Course]:
@@ -43,7 +44,11 @@ def with_hands(models: Models, grey: Pixels, lines: list[SeenLine]) -> list[Seen
     joined = see_lines(models.style.line, grey, [course for course in courses if id(course) not in kept])
     whole = [kept[id(course)] for course in courses if id(course) in kept]
     whole += [replace(line, hands=(Hand(0, line.strip.width, inf),)) for line in joined]
-    return [line for line in lines if not line.is_all_handwritten] + whole
+
+    def is_stroke(line: SeenLine) -> bool:
+        return len(line.frames.reading.text.strip()) <= _STROKE and any(_lies_in(line, other) for other in whole)
+
+    return [line for line in lines if not line.is_all_handwritten and not is_stroke(line)] + whole
 
 
 def whole_lines(lines: list[SeenLine], height: int) -> list[SeenLine]:
