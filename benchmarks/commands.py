@@ -28,7 +28,7 @@ def make_book(source: Path, count: int, path: Path) -> Path:
 
 
 def show(title: str, seconds: list[float]) -> None:
-    print(f"{title:26}" + "".join(f"{each:11.3f}" for each in seconds), flush=True)
+    print(f"{title:28}" + "".join(f"{each:11.3f}" for each in seconds), flush=True)
 
 
 def main() -> None:
@@ -37,6 +37,8 @@ def main() -> None:
         parser.add_argument(name, type=Path)
     parser.add_argument("--book-pages", type=int, default=500)
     parser.add_argument("--book-formats", nargs="*", default=list(FORMATS), help="those to time on the book")
+    for name in ("--forms", "--fontgen"):
+        parser.add_argument(name, type=Path, metavar="MODEL", help="time its `predict` too")
     options = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
         folder, os.environ["INKSTYLE_HOME"] = Path(name), name
@@ -54,7 +56,7 @@ def main() -> None:
         def command(*arguments: object) -> float:
             return timed(partial(run, INKSTYLE, *arguments))[0]
 
-        print(f"{'seconds':26}{'word':>11}{'page':>11}{'newspaper':>11}{'book':>11}")
+        print(f"{'seconds':28}{'word':>11}{'page':>11}{'newspaper':>11}{'book':>11}")
         for warm_up in (inkstyle.read, inkstyle.identify_font):
             warm_up(images[0])
         seconds, documents = zip(*(timed(partial(inkstyle.read, path)) for path in [*images, book]), strict=True)
@@ -69,6 +71,14 @@ def main() -> None:
                 f"inkstyle read, {format}",
                 [command("read", path, "--format", format, "-o", f"{folder}/out/") for path in [*images, book][:count]],
             )
+        show("inkstyle read --handwriting", [command("read", path, "--handwriting") for path in images])
+        for name, model, more in (
+            ("forms", options.forms, ["-o", folder]),
+            ("fontgen", options.fontgen, ["-o", folder / "drawn.png", "--text", "Open on Sundays"]),
+        ):
+            if model:
+                times = [command("train", name, "predict", path, "--model", model, *more) for path in images]
+                show(f"train {name} predict", times)
         show("inkstyle.identify_font", [timed(partial(inkstyle.identify_font, path))[0] for path in images])
         show("inkstyle font", [command("font", path) for path in images])
         (folder / "font.ttf").write_bytes(ImageFont.load_default(10).font_bytes)

@@ -55,4 +55,4 @@ if __name__ == "__main__":
             figures = np.array([each[label] for each in scores])
             cells = (f"{each.mean():.3f} ± {each.std(ddof=1):.3f}" for each in figures.T)
             print(f"| {'with' if grid else 'without'} | {label} | {' | '.join(cells)} |", flush=True)
-    print("By words, with nothing given:", np.round(by_words(trained(training, True, 0, folder), files[1]), 3))
+    print("By words, with nothing given:", np.round(by_words(trained(training, True, SEEDS[-1], folder), files[1]), 3))
