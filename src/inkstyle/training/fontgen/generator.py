@@ -1,4 +1,4 @@
-"""DG-Font's generator (Xie et al., 2021), at half its width. Images run from -1 on paper to 1 on ink."""
+"""DG-Font's generator (Xie et al., 2021). Images run from -1 on paper to 1 on ink."""
 
 from pathlib import Path
 

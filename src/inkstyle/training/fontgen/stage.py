@@ -31,7 +31,7 @@ class FontgenRecipe(StageRecipe):
     """A batch counts fonts, with `TOGETHER` letters each."""
 
     checkpoint_every: int = 200
-    width: int = 32
+    width: int = 16
     paired: float = 30.0  # the weight of L1 against the true letter. DG-Font has none: it is made for unpaired data
     encoder: Path | None = WEIGHTS  # for the discriminator; None for random weights
 
