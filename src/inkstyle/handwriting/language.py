@@ -14,8 +14,8 @@ from inkstyle.errors import SetupError
 ORDER = 6
 _ANY = "\0"  # after a context, it stands for every character that followed it
 _UNSEEN = 1e-3  # the probability of a character before any evidence
-_DOUBT = 2.5  # times the root of a context's count: what the next shorter context counts for
-_USUAL_COST = 2.0  # of a character, in nats
+_DOUBT = 4.0  # times the root of a context's count: what the next shorter context counts for
+_USUAL_COST = 2.6  # of a character, in nats
 _REMEMBERED = 500_000
 
 

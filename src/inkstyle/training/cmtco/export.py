@@ -25,7 +25,7 @@ from inkstyle.training.cmtco.samples import Samples
 from inkstyle.training.onnx_files import check_parity, write_onnx
 from inkstyle.training.quantize import quantize
 
-_WEIGHTS = (0.0, 0.2, 0.35, 0.5, 0.65, 0.8)  # of the language model, to choose from
+_WEIGHTS = (0.0, 0.15, 0.3, 0.45, 0.6, 0.8)  # of the language model, to choose from
 _CALIBRATION_WIDTH, _CALIBRATION_COUNT = 512, 48
 _WORDS, _FLATTER, _CAPITALIZED = 50_000, 0.5, 0.1
 

@@ -6,6 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from inkstyle.lines.strips import BASELINE, HEIGHT
 from inkstyle.training.fontgen.deformable import Deformable
 from inkstyle.training.fontgen.glyphs import CHARACTERS, SIDE
 from inkstyle.training.loop import load_state
@@ -14,6 +15,8 @@ from inkstyle.training.weight_files import read_weights, write_weights
 
 WEIGHTS_FILE = "fontgen.safetensors"
 _STYLE = 128
+_POSE_SCALE = 0.1
+_BASELINE = 2 * BASELINE / HEIGHT - 1  # from -1 at the top to 1 at the bottom
 _VGG_11 = ((1,), (2,), (4, 4), (8, 8), (8, 8))  # channels of each stage's layers, in multiples of the first's
 
 
@@ -78,6 +81,8 @@ class Generator(nn.Module):
         self.skips = nn.ModuleList(Deformable(each, each, 3, guides=2 * each) for each in (2 * width, width))
         self.paint = nn.Conv2d(2 * width, 1, 7, padding=3)
         nn.init.constant_(self.paint.get_parameter("bias"), -1)
+        self.pose = nn.Linear(2 * _STYLE, 3)
+        nn.init.zeros_(self.pose.weight)
         self.letters = nn.Embedding(len(CHARACTERS), 2 * _STYLE)
         self.widening = nn.Sequential(nn.ReLU(), nn.Linear(2 * _STYLE, _STYLE), nn.ReLU(), nn.Linear(_STYLE, 1))
         self.register_buffer("squares", torch.zeros(len(CHARACTERS), SIDE, SIDE, dtype=torch.uint8))
@@ -104,8 +109,15 @@ class Generator(nn.Module):
             offsets.append(offset)
         return self.paint(features).float().tanh(), torch.stack(offsets).mean()
 
-    def source(self, letters: Tensor) -> Tensor:
-        return signed(self.squares[letters])
+    def source(self, letters: Tensor, style: Tensor) -> Tensor:
+        """The content face's letters, leaned and stretched about the middle of their baseline as the style has it."""
+        lean, across, up = (_POSE_SCALE * self.pose(style).float()).unbind(1)
+        rows = [[across.exp(), lean, -lean * _BASELINE], [0 * up, up.exp(), (1 - up.exp()) * _BASELINE]]
+        ink = self.squares[letters, None] / 255
+        with torch.autocast(ink.device.type, enabled=False):  # bfloat16 is too coarse for places
+            matrices = torch.stack([torch.stack(row, dim=1) for row in rows], dim=1)
+            grid = functional.affine_grid(matrices, list(ink.shape), align_corners=False)
+        return 2 * functional.grid_sample(ink, grid, align_corners=False) - 1
 
     def advance(self, letters: Tensor, style: Tensor) -> Tensor:
         """In pixels. DG-Font has none, as Chinese characters are all of one width."""

@@ -37,7 +37,7 @@ def imitate(generator: Generator, line: Floats, characters: str) -> GlyphSet:
     letters = torch.tensor(places, device=generator.squares.device)
     sample = torch.from_numpy(as_sample(line, max(line.shape[1], SAMPLE_WIDTH))).to(letters.device)
     style = generator.style(sample[None, None]).expand(len(places), -1)
-    images = generator.draw(generator.content(generator.source(letters)), style)[0]
+    images = generator.draw(generator.content(generator.source(letters, style)), style)[0]
     squares, advances = np.zeros((len(CHARACTERS), SIDE, SIDE), np.uint8), np.zeros(len(CHARACTERS), np.float32)
     squares[places] = (127.5 * (images[:, 0] + 1)).round().byte().cpu().numpy()
     advances[places] = generator.advance(letters, style).cpu().numpy()

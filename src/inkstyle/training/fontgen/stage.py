@@ -20,7 +20,8 @@ from inkstyle.training.recipe import StageRecipe
 
 SAMPLE_WIDTH = 256
 _RECONSTRUCTION, _CONTENT, _OFFSET, _PENALTY = 0.1, 0.1, 0.5, 10.0  # DG-Font's weights, beside 1 for the adversary
-_ADVANCE = 10.0
+_POSE, _ADVANCE = 60.0, 10.0
+_BLUR = 6  # pixels, so that a stroke finds the true one from afar
 _DISCRIMINATOR_RATE = 2e-4
 _LETTER_ODDS = np.array([4.0 if sign in REQUIRED else 1.0 for sign in CHARACTERS])
 _PROSE = list("eeeeeetttaaaooiiinnnsssrrhhlldcumfpgwybvkx     ")
@@ -77,7 +78,9 @@ class Contest(Stage):
         generator, letters, real = self.generator, batch["letters"], signed(batch["squares"])
         styles, count = generator.style(batch["samples"]), len(real)
         each_style, own = styles.repeat_interleave(TOGETHER, 0), real[::TOGETHER]
-        content = generator.content(torch.cat([generator.source(letters), own]))
+        source = generator.source(letters, each_style)
+        pose = functional.avg_pool2d(source - real, _BLUR, 2).square().mean().sqrt()
+        content = generator.content(torch.cat([source.detach(), own]))
         images, offset = generator.draw(content, torch.cat([each_style, styles]))
         drawn, redrawn = images[:count], images[count:]
         self.discriminator.requires_grad_(False)
@@ -87,7 +90,7 @@ class Contest(Stage):
         paired, judging = functional.l1_loss(drawn, real), self._judging(real, drawn, batch["fonts"])
         advance = functional.l1_loss(generator.advance(letters, each_style).log(), batch["advances"].log())
         loss = adversary + _RECONSTRUCTION * functional.l1_loss(redrawn, own) + _CONTENT * kept + _OFFSET * offset
-        loss = loss + self.settings.paired * paired + _ADVANCE * advance + judging
+        loss = loss + self.settings.paired * paired + _POSE * pose + _ADVANCE * advance + judging
         return {"loss": loss, "l1": paired.detach() / 2, "adversary": adversary.detach(), "judging": judging.detach()}
 
     def figures(self) -> dict[str, float]:
