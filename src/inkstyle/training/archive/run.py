@@ -24,10 +24,11 @@ from inkstyle.training.new_model import new_model
 
 FEWEST_LINES = 10
 _FEWEST_PAGES = 10  # from which whole pages are held out
+_FEWEST_FOR_ENCODER = 200  # lines. On a few dozen it forgets more than it learns
 _HELD_OUT = 0.1
 _OWN_TEXT = 4.0  # how many times the user's text counts in the language model
 _TRUSTED = 0.6  # of the untranscribed lines, the surest
-_SETTINGS = RecogniserRecipe(batch=32, learning_rate=2e-3, weight_decay=0.05, augmentation="page", checkpoint_every=200)
+_SETTINGS = RecogniserRecipe(batch=32, learning_rate=4e-4, weight_decay=0.05, augmentation="page", checkpoint_every=200)
 
 
 def _split(gathered: Gathered, validation: Sequence[Path]) -> tuple[list[Sample], list[Sample]]:
@@ -89,7 +90,8 @@ def train_handwriting(
         settings = replace(
             _SETTINGS,
             start_from=str(start),
-            steps=steps or min(200 + 3 * len(own), 20_000),
+            steps=steps or min(20 + 2 * len(own), 20_000),
+            frozen=len(own) < _FEWEST_FOR_ENCODER,
             precision=fastest_precision(),
         )
         recipe = HandRecipe(model.parent, finetune=settings)
