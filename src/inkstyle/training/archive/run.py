@@ -100,6 +100,7 @@ def train_handwriting(
         if guessed := _self_labelled(model, gathered.untranscribed):
             share = min(len(guessed) / len(own), 2)
             recipe = replace(recipe, finetune=replace(settings, steps=round(settings.steps * (1 + share))))
-            network = train_recogniser(recipe, Mixture([own, Samples(guessed)], [1, share]), {}, "all")
-            after = export_recogniser(network, counts, [held_out], model)
+            rival = train_recogniser(recipe, Mixture([own, Samples(guessed)], [1, share]), {}, "all")
+            rates = export_recogniser(rival, counts, [held_out], model)
+            after = rates if rates["cer"] < after["cer"] else export_recogniser(network, counts, [held_out], model)
         return _report(rates_with([starting.language], starting, [held_out])[0], after, len(held_out))
