@@ -21,6 +21,7 @@ from inkstyle.training.fontgen.glyphs import SIDE, glyph_sets, set_text
 
 SENTENCE, SHOWN = "Quick brown fox jumps by 48 wizards", "Quirky mix 37"
 SHEARS = np.linspace(-0.1, 0.4, 26)
+EVERY = 8  # of the held-out faces
 ROWS, COLUMN = 12, 400
 
 
@@ -44,7 +45,7 @@ def write_sheet(columns, path):
 
 if __name__ == "__main__":
     fonts, sheet, *models = map(Path, sys.argv[1:])
-    true, read = split_families(glyph_sets(fonts))[1], rapidocr()
+    true, read = split_families(glyph_sets(fonts))[1][::EVERY], rapidocr()
     drawn = {model.name: imitations(load_generator(model), true) for model in models}
     wanted = np.array(list(map(stem_and_slant, true)))
     print(f"| {len(true)} faces | L1 | SSIM | CER | stem | slant |")

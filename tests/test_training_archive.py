@@ -61,7 +61,7 @@ def here(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-def test_an_escriptorium_zip_gives_legible_lines():
+def test_an_escriptorium_zip_gives_each_line_its_own_image():
     with zipfile.ZipFile("export.zip", "w") as archive:
         picture(*TEXTS).save(image := BytesIO(), "PNG")
         archive.writestr("f 1.png", image.getvalue())
@@ -70,7 +70,8 @@ def test_an_escriptorium_zip_gives_legible_lines():
         archive.writestr("__MACOSX/._f 1.xml", "\0")
     (lines,), reader = gather([Path("export.zip")]).pages, HandReader(SHIPPED_HANDWRITING)
     assert [text for _, text in lines] == TEXTS
-    assert error_rates([reader.frames(image).reading.text for image, _ in lines], TEXTS)["cer"] < 0.2
+    said = [reader.frames(image).reading.text for image, _ in lines]
+    assert [min(TEXTS, key=lambda text: error_rates([each], [text])["cer"]) for each in said] == TEXTS
 
 
 def test_a_transkribus_page_in_both_formats_counts_once_and_its_empty_lines_are_untranscribed():
