@@ -1,5 +1,7 @@
 """Training data for the page context: what the fine-tuned model sees in each word of a pool's pages."""
 
+from typing import Any
+
 import numpy as np
 import torch
 
@@ -44,7 +46,7 @@ def see_pages(model: Inference, pool: Pool, fonts: list[str], most_words: int) -
             to_ink(to_grey(pixels)[:, :-GAP], line["paper"], line["contrast"])
             for (pixels, _), line in zip(cut, lines, strict=True)
         ]
-        parts: list[dict[str, np.ndarray]] = []
+        parts: list[dict[str, Any]] = []
         for index, ((columns,), (_, rows), line) in enumerate(
             zip(run_strips(network, inks, _STEP), cut, lines, strict=True)
         ):
