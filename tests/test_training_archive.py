@@ -16,6 +16,7 @@ from inkstyle.errors import InputError
 from inkstyle.evaluation.text import error_rates
 from inkstyle.handwriting.reader import HandReader
 from inkstyle.settings import SHIPPED_HANDWRITING
+from inkstyle.training.archive import run
 from inkstyle.training.archive.gathering import gather
 from inkstyle.training.cmtco.network import Recogniser, Shape, save_recogniser, stored_recogniser
 
@@ -126,6 +127,21 @@ def test_the_new_model_has_the_new_characters_and_words_and_can_be_trained_on(ca
     assert "On 1 held-out lines" in report and "New characters: ſ" in progress
     assert stored_recogniser(Path("model"))[0].characters.endswith("sſ") and not Path("model.partial").exists()
     reader = HandReader(Path("model"))
-    assert (
-        reader.language.counts["maſso"] == 40 and reader.frames(np.asarray(picture("a"))).probabilities.shape[1] == 12
-    )
+    assert reader.language.sequences["maſso"] == 40 == pytest.approx(reader.language.lexicon.counts["masson"], abs=1)
+    assert reader.frames(np.asarray(picture("a"))).probabilities.shape[1] == 12
+
+
+@pytest.mark.parametrize(("second_cer", "kept"), [(0.1, "self-trained"), (0.3, "model")])
+def test_the_self_trained_model_is_kept_only_if_it_reads_better(monkeypatch, second_cer, kept):
+    rates = iter([0.2, second_cer])
+
+    def export(network, language, validation, folder):
+        (folder / "made-as").write_text(folder.name)
+        return {"cer": next(rates), "wer": 0.5}
+
+    monkeypatch.setattr(run, "train_recogniser", lambda *_: None)
+    monkeypatch.setattr(run, "export_recogniser", export)
+    monkeypatch.setattr(run, "_self_labelled", lambda model, images: [(np.asarray(picture("a")), "a")])
+    write_pairs("lines", ["maison"] * 11)
+    report = run.train_handwriting([Path("lines")], [], SHIPPED_HANDWRITING, 1, Path("model"))
+    assert Path("model/made-as").read_text() == kept and f"after   {min(0.2, second_cer):7.1%}" in report

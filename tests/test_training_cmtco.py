@@ -279,4 +279,4 @@ def test_an_exported_recogniser_reads_lines_without_pytorch(recipe, capsys):
     assert "CER" in capsys.readouterr().err
     reader = HandReader(Path("run/model"))
     assert reader.frames(written("a line " * 9, 900)).probabilities.shape == (151, len("\0\ufffd abté"))
-    assert reader.language.counts[" été "] == 1
+    assert reader.language.sequences[" été "] == 1

@@ -1,4 +1,4 @@
-"""Bringing a handwritten word or line to one size, place and contrast. Training and reading share this code."""
+"""Bringing a handwritten word or line to one size, place, slant and contrast. Training and reading share this code."""
 
 import cv2
 import numpy as np
@@ -15,6 +15,9 @@ _GRAIN = 12  # grey levels by which paper varies from one pixel to the next
 _LEAST_CONTRAST = 48
 _INKED = 190  # grey level
 _PITCH = 0.26  # of the height, from one stroke to the next
+_EDGE = 0.3  # the least squared gradient, by Sobel, of a stroke's edge
+_FEW_EDGES = 100  # in summed squared gradients: a letter or two tell little of the slant
+_UPRIGHT = 0.1  # a slant that is left as it is
 
 
 def _dark_on_white(grey: Pixels) -> Pixels:
@@ -47,7 +50,29 @@ def frame_line(grey: Pixels) -> Pixels:
     top = round(middle - _ABOVE * height)
     padded = cv2.copyMakeBorder(grey, height, height, 0, 0, cv2.BORDER_CONSTANT, value=(255,))
     window = np.asarray(padded[height + top : 2 * height + top], np.uint8)
-    return _resized(window, FRAMED_HEIGHT, _widening(window))
+    return _stood_upright(_resized(window, FRAMED_HEIGHT, _widening(window)))
+
+
+def slant_of(framed: Pixels) -> float:
+    """How far its steep strokes go to the right for each pixel that they rise."""
+    smooth = cv2.GaussianBlur(framed, (0, 0), 1).astype(np.float32) / 255
+    across, down = cv2.Sobel(smooth, -1, 1, 0), cv2.Sobel(smooth, -1, 0, 1)
+    is_edge = across**2 + down**2 > _EDGE
+    across, down, slant = across[is_edge], down[is_edge], 0.0
+    for _ in range(3):
+        steep = abs(down - slant * across) < abs(across)
+        slant = float(across[steep] @ down[steep] / (across[steep] @ across[steep] + _FEW_EDGES))
+    return slant
+
+
+def _stood_upright(framed: Pixels) -> Pixels:
+    """Sheared about its middle, so that letters keep their places."""
+    slant = slant_of(framed)
+    if not (shear := slant - np.clip(slant, -_UPRIGHT, _UPRIGHT)):
+        return framed
+    matrix = np.array([[1, shear, -shear * _ABOVE * FRAMED_HEIGHT], [0, 1, 0]])
+    sheared = cv2.warpAffine(framed, matrix, framed.shape[::-1], flags=cv2.INTER_CUBIC, borderValue=(255,))
+    return np.asarray(sheared, np.uint8)
 
 
 def _widening(window: Pixels) -> float:

@@ -1,7 +1,7 @@
 """The whole of `inkstyle train handwriting`."""
 
+import shutil
 import sys
-from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -9,7 +9,6 @@ from pathlib import Path
 import numpy as np
 
 from inkstyle.errors import InputError
-from inkstyle.handwriting.language import count_sequences
 from inkstyle.handwriting.reader import HandReader
 from inkstyle.handwriting.search import read_with
 from inkstyle.lines.strips import Pixels
@@ -85,8 +84,7 @@ def train_handwriting(
             f"{left_out} New characters: {new}",
             file=sys.stderr,
         )
-        counts = Counter(starting.language.counts)
-        counts.update(count_sequences((text, _OWN_TEXT) for text in own.texts))
+        language = starting.language.with_texts([(text, _OWN_TEXT) for text in own.texts])
         settings = replace(
             _SETTINGS,
             start_from=str(start),
@@ -96,11 +94,13 @@ def train_handwriting(
         )
         recipe = HandRecipe(model.parent, finetune=settings)
         network = train_recogniser(recipe, Mixture([own], [1]), {}, "transcribed")
-        after = export_recogniser(network, counts, [held_out], model)
+        after = export_recogniser(network, language, [held_out], model)
         if guessed := _self_labelled(model, gathered.untranscribed):
             share = min(len(guessed) / len(own), 2)
             recipe = replace(recipe, finetune=replace(settings, steps=round(settings.steps * (1 + share))))
             rival = train_recogniser(recipe, Mixture([own, Samples(guessed)], [1, share]), {}, "all")
-            rates = export_recogniser(rival, counts, [held_out], model)
-            after = rates if rates["cer"] < after["cer"] else export_recogniser(network, counts, [held_out], model)
+            (rival_model := model.with_name("self-trained")).mkdir(exist_ok=True)
+            if (rates := export_recogniser(rival, language, [held_out], rival_model))["cer"] < after["cer"]:
+                after = rates
+                shutil.copytree(rival_model, model, dirs_exist_ok=True)
         return _report(rates_with([starting.language], starting, [held_out])[0], after, len(held_out))

@@ -1,20 +1,22 @@
 """Writing a recogniser as a folder for `inkstyle read --handwriting`."""
 
 import sys
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import islice
 from pathlib import Path
 
 import numpy as np
 import onnx
 import torch
-from spellchecker import SpellChecker
+import wordfreq
 from torch.export import Dim
 
 from inkstyle.errors import UsageError
 from inkstyle.evaluation.text import error_rates
 from inkstyle.handwriting.framing import INPUT_HEIGHT, STRIDE, to_input
 from inkstyle.handwriting.language import LanguageModel, count_sequences
+from inkstyle.handwriting.lexicon import Lexicon, count_words
 from inkstyle.handwriting.reader import LANGUAGE_FILE, HandReader
 from inkstyle.handwriting.search import read_with
 from inkstyle.settings import HANDWRITING_FILE
@@ -25,9 +27,11 @@ from inkstyle.training.cmtco.samples import Samples
 from inkstyle.training.onnx_files import check_parity, write_onnx
 from inkstyle.training.quantize import quantize
 
-_WEIGHTS = (0.0, 0.15, 0.3, 0.45, 0.6, 0.8)  # of the language model, to choose from
+# Of the sequences and the lexicon, to choose from. A lexicon of other languages than the text's does harm.
+_WEIGHTS = ((0.0, 0.0), (0.2, 0.0), (0.45, 0.0), (0.2, 0.25), (0.3, 0.5), (0.45, 0.25), (0.45, 0.5), (0.65, 0.5))
 _CALIBRATION_WIDTH, _CALIBRATION_COUNT = 512, 48
-_WORDS, _FLATTER, _CAPITALIZED = 50_000, 0.5, 0.1
+_SPELLED, _FLATTER, _CAPITALIZED = 60_000, 0.7, 0.15
+_RAREST_WORD = 1e-8  # a frequency
 
 
 def _write_network(network: Recogniser, examples: Sequence[Samples], folder: Path) -> None:
@@ -56,40 +60,46 @@ def rates_with(
 
 
 def export_recogniser(
-    network: Recogniser, counts: Mapping[str, float], validation: Sequence[Samples], folder: Path
+    network: Recogniser, language: LanguageModel, validation: Sequence[Samples], folder: Path
 ) -> dict[str, float]:
-    """The language model gets the weight that does best on `validation`. Returns the error rates with it."""
+    """The language model gets the weights that do best on `validation`. Returns the error rates with them."""
     if network.shape.decoder != "ctc":
         raise UsageError("only a recogniser with the `ctc` decoder can be exported")
     if not validation or not all(pool.are_lines for pool in validation):
         raise UsageError("exporting needs `validation` pools, each with `lines = true`")
     _write_network(network, validation, folder)
-    languages = [LanguageModel(counts, weight) for weight in _WEIGHTS]
-    LanguageModel({"": 0}, 0).save(folder / LANGUAGE_FILE)  # a reader needs one
+    languages = [replace(language, weight=weight, word_weight=of_words) for weight, of_words in _WEIGHTS]
+    LanguageModel().save(folder / LANGUAGE_FILE)  # a reader needs one
     tried = zip(languages, rates_with(languages, HandReader(folder), validation), strict=True)
     language, rates = min(tried, key=lambda entry: entry[1]["cer"])
     language.save(folder / LANGUAGE_FILE)
     return rates
 
 
-def language_counts(recipe: HandRecipe) -> dict[str, float]:
-    """Of the pools' texts, and of the spelling checker's words, the rare ones more often than in running text."""
+def language_of(recipe: HandRecipe) -> LanguageModel:
+    """Of the pools' texts and of wordfreq's lists. For sequences, a rare word counts more than in running text."""
     settings = recipe.language
-    texts = [(text, 1.0) for name in settings.pools for text in Samples.of(recipe.pools[name]).texts]
+    running = [(text, 1.0) for name in settings.pools for text in Samples.of(recipe.pools[name]).texts]
+    spelled = running.copy()
     for language, total in settings.words.items():
-        if language not in SpellChecker.languages():
-            raise UsageError(f"there are word lists only for {', '.join(SpellChecker.languages())}")
-        words, counts = zip(*Counter(SpellChecker(language).word_frequency.dictionary).most_common(_WORDS), strict=True)
+        if language not in wordfreq.available_languages():
+            raise UsageError(f"there are word lists only for {', '.join(sorted(wordfreq.available_languages()))}")
+        listed = [(word, total * share) for word, share in wordfreq.get_frequency_dict(language).items()]
+        running += listed
+        words, counts = zip(*islice((entry for entry in listed if entry[0].isalpha()), _SPELLED), strict=True)
         weights = np.power(counts, _FLATTER)
         weights *= total / weights.sum()
-        texts += zip(words, weights.tolist(), strict=True)
-        texts += zip((word.capitalize() for word in words), (_CAPITALIZED * weights).tolist(), strict=True)
-    return {sequence: round(count, 1) for sequence, count in count_sequences(texts).items() if count >= settings.rarest}
+        spelled += zip(words, weights.tolist(), strict=True)
+        spelled += zip((word.capitalize() for word in words), (_CAPITALIZED * weights).tolist(), strict=True)
+    sequences = {each: round(count, 1) for each, count in count_sequences(spelled).items() if count >= settings.rarest}
+    counted = count_words(running)
+    least = _RAREST_WORD * counted.total()
+    return LanguageModel(sequences, Lexicon({word: float(f"{n:.1g}") for word, n in counted.items() if n >= least}))
 
 
 def export(recipe: HandRecipe) -> None:
     folder, network = recipe.folder / "model", trained_recogniser(recipe.checkpoint("finetune"))
     validation = [Samples.of(recipe.pools[name]) for name in recipe.finetune.validation]
     folder.mkdir(exist_ok=True)
-    rates = export_recogniser(network, language_counts(recipe), validation, folder)
+    rates = export_recogniser(network, language_of(recipe), validation, folder)
     print(f"{folder}: CER {rates['cer']:.1%} and WER {rates['wer']:.1%} on the validation pools", file=sys.stderr)
