@@ -14,6 +14,7 @@ _PROBES = 16
 _MOSTLY = 0.8
 _MUCH_HARDER = 0.6
 _STROKE = 2  # letters, as which a descender or a loop may be read
+_WIDEST_STROKE, _STROKE_REACH = 3.0, 0.9  # ems: of its strip, and from the baseline of its line
 _WIDEST_GAP, _SAME_LINE = 2.0, 0.6  # ems, along a handwritten line and across it
 
 
@@ -28,10 +29,10 @@ def own_lines(models: Models, grey: Pixels) -> list[Course]:
     return [course for course in courses if course.em >= limit] if is_texture else courses
 
 
-def _lies_in(line: SeenLine, other: SeenLine) -> bool:
+def _lies_in(line: SeenLine, other: SeenLine, reach: float = _SAME_LINE) -> bool:
     x, y = other.strip.from_page(line.strip.course.baseline)
     return line.strip.width < other.strip.width and bool(
-        x.min() > 0 and x.max() < other.strip.width and abs(y - BASELINE).max() < _SAME_LINE * EM
+        x.min() > 0 and x.max() < other.strip.width and abs(y - BASELINE).max() < reach * EM
     )
 
 
@@ -46,9 +47,11 @@ def with_hands(models: Models, grey: Pixels, lines: list[SeenLine]) -> list[Seen
     whole += [replace(line, hands=(Hand(0, line.strip.width, inf),)) for line in joined]
 
     def is_stroke(line: SeenLine) -> bool:
-        return len(line.frames.reading.text.strip()) <= _STROKE and any(_lies_in(line, other) for other in whole)
+        is_short = len(line.frames.reading.text.replace(" ", "")) <= _STROKE and line.strip.width < _WIDEST_STROKE * EM
+        return is_short and any(_lies_in(line, other, _STROKE_REACH) for other in lines if other.hands)
 
-    return [line for line in lines if not line.is_all_handwritten and not is_stroke(line)] + whole
+    lines = [line for line in lines if not line.is_all_handwritten] + whole
+    return [line for line in lines if not is_stroke(line)]
 
 
 def whole_lines(lines: list[SeenLine], height: int) -> list[SeenLine]:

@@ -3,11 +3,13 @@
 from dataclasses import replace
 from itertools import groupby
 
+import cv2
 import numpy as np
 
 from inkstyle.handwriting.framing import FRAMED_HEIGHT
 from inkstyle.handwriting.reader import HandReader
 from inkstyle.lines.strips import COLUMN, EM, HEIGHT, MARGIN, WIDTH_STEP, Floats, Pixels, cut_strip, evened, to_grey
+from inkstyle.ocr.ctc import Reading
 from inkstyle.ocr.words import Span, own_words
 from inkstyle.style.attributes import OUTPUT
 from inkstyle.style.columns import LineNetwork, mean_between, run_strips
@@ -21,6 +23,7 @@ _SWITCH_COST = 6.0  # in logits summed over steps
 _LEAST_EVIDENCE = 2.0
 _ONLY_IN_PRINT = [OUTPUT[name] for name in ("bold", "italic", "small_caps")]
 _FEWEST_RULED, _RULED_SHARE = 3, 0.25  # of the handwritten stretches: with so many underlined, the paper is ruled
+_FAINT, _CLEARLY = 60, 0.05  # grey levels, and a probability
 _ZOOM = FRAMED_HEIGHT / HEIGHT
 
 
@@ -80,10 +83,16 @@ def hand_images(page: Pixels, line: SeenLine) -> list[Pixels]:
     return [pixels[:, round(hand.left * _ZOOM) : round(hand.right * _ZOOM)] for hand in line.hands]
 
 
+def _sureness(reading: Reading) -> float:
+    return float(reading.confidences.sum()) / max(len(reading.text), 1)
+
+
 def hand_words(reader: HandReader, page: Pixels, line: SeenLine) -> list[Span]:
     words = []
     for (left, right, _), pixels in zip(line.hands, hand_images(page, line), strict=True):
         reading, first = reader(pixels, _ZOOM), 0
+        if abs(line.contrast) < _FAINT and _sureness(reader(cv2.flip(pixels, 1))) > _sureness(reading) + _CLEARLY:
+            continue  # it shows through from the back
         for span in own_words(reading, round(right - left)):
             first = reading.text.index(span.text, first)
             sure = float(reading.confidences[first : (first := first + len(span.text))].min())

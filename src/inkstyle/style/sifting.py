@@ -15,6 +15,7 @@ _TINY, _LARGE = 0.5, 1.7  # beside the page's usual text
 _SMALLEST_EM, _SMALL_EM = 8.0, 13.0  # pixels
 _SHORT = 4  # letters
 _LEAST_SURE, _LEAST_SURE_IF_ODD = 0.55, 0.93
+_SURELY_WRITTEN = 8.0  # the spotter's evidence
 _FAINT, _LEAST_SURE_IF_FAINT = 0.3, 0.8  # of the page's usual contrast
 # A short line that no reader believes is a smudge or an ornament, unless much of the page is like it.
 _LONGEST_SMUDGE, _MUCH = 20, 0.3
@@ -47,6 +48,8 @@ def _is_texture(line: SeenLine, spans: list[Span], usual_em: float, east_asian: 
     sure = np.average([span.confidence or 0 for span in spans], weights=counts)
     if em < _TINY * usual_em and em < _SMALL_EM:
         return bool(em < _SMALLEST_EM or sum(counts) <= _SHORT or sure < _LEAST_SURE_IF_ODD)
+    if sum(hand.evidence for hand in line.hands) > _SURELY_WRITTEN:  # a signature is short, large and hard to read
+        return False
     is_odd = em > _LARGE * usual_em or (not east_asian and _is_east_asian(spans))
     return bool(
         sum(counts) <= 2 * _SHORT and sure < (_LEAST_SURE_IF_ODD if is_odd and sum(counts) <= _SHORT else _LEAST_SURE)
