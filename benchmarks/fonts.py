@@ -61,7 +61,7 @@ def draw_sheet(lines: list[tuple[Path, str]]) -> list[np.ndarray]:
 def chromium_lines(fonts: Path, seed: int) -> Iterator[Line]:
     """One line of each family, and five of those that training left out: 5 to 8 words of 10 to 16 points."""
     from inkstyle.fonts.files import read_faces
-    from inkstyle.training.catalogue import chosen_faces, style_name
+    from inkstyle.training.catalogue import chosen_faces, style_of
     from inkstyle.training.synth.faces import load_families
     from inkstyle.training.synth.text import Vocabulary
 
@@ -69,10 +69,10 @@ def chromium_lines(fonts: Path, seed: int) -> Iterator[Line]:
     for family in load_families(fonts):
         for copy in range(5 if family.held_out else 1):
             faces = chosen_faces(family)
-            face = random.choices(faces, [4 if style_name(face) == "Regular" else 1 for face in faces])[0]
+            face = random.choices(faces, [4 if style_of(face) == "Regular" else 1 for face in faces])[0]
             has = read_faces(fonts / face.path)[0].characters | {" "}
             text = " ".join(vocabulary.prose("en", random.randint(5, 8), "sentence", 0.05, random))
-            label = {"family": family.name, "style": style_name(face), "held_out": family.held_out, "extra": copy > 0}
+            label = {"family": family.name, "style": style_of(face), "held_out": family.held_out, "extra": copy > 0}
             wanted.append((fonts / face.path, "".join(filter(has.__contains__, text)), label))
     for start in range(0, len(wanted), LINES_A_SHEET):
         sheet = wanted[start : start + LINES_A_SHEET]

@@ -279,7 +279,7 @@ def test_changes_are_tracked_on_request(run, write_scan):
         assert b"<w:del " in package.read("word/document.xml")
 
 
-@pytest.mark.parametrize("format", sorted(set(FORMATS) - {"markdown", "text"}))
+@pytest.mark.parametrize("format", FORMATS)
 def test_a_folder_keeps_the_users_files_and_replaces_our_own(run, write_scan, format):
     write_scan("a.tif")
     result = Path("out/a" + FORMATS[format].suffix)
@@ -291,6 +291,15 @@ def test_a_folder_keeps_the_users_files_and_replaces_our_own(run, write_scan, fo
     write_scan("a.tif", 120)
     assert run(f"a.tif -o out/ --format {format}") == (0, "", "")
     assert len(list(Path("out").iterdir())) == 3
+
+
+@pytest.mark.parametrize("option", ["", "--resume"])
+def test_a_corrected_result_is_kept(run, write_scan, option):
+    write_scan("a.png")
+    run("a.png -o out/ --format json")
+    Path("out/a.json").write_text(corrected := Path("out/a.json").read_text().replace("false", "true", 1))
+    assert "a.json.bak" in run(f"a.png -o out/ --format json {option}")[2]
+    assert Path("out/a.json.bak").read_text() == corrected != Path("out/a.json").read_text()
 
 
 def test_alto_and_page_do_not_replace_each_other_in_a_folder(run, write_scan):

@@ -11,7 +11,7 @@ from pyarrow import parquet
 from toy_training import inkstyle as command
 
 import inkstyle
-from inkstyle.errors import SetupError
+from inkstyle.errors import PageWarning, SetupError
 from inkstyle.evaluation.text import error_rates
 from inkstyle.handwriting.framing import FRAMED_HEIGHT, frame_line, slant_of
 from inkstyle.handwriting.language import LanguageModel
@@ -134,7 +134,12 @@ def by_hand(words, handwritten):
 
 def test_handwriting_is_always_flagged_and_read_when_asked(mixed):
     page, true = mixed
-    plain, asked = (inkstyle.Reader(handwriting=option).read(page).words for option in (False, True))
+    with pytest.warns(PageWarning, match="--handwriting"):
+        plain = inkstyle.read(page).words
+    document = inkstyle.Reader(handwriting=True).read(page)
+    asked = document.words
+    assert not document.pages[0].problems
+    assert not any(block.kind == "heading" for block in document.pages[0].blocks)
     assert by_hand(plain, False) == by_hand(asked, False) == " ".join(PROSE)
     without, with_it = (error_rates([by_hand(words, True)], [true])["cer"] for words in (plain, asked))
     assert with_it < 0.9 * without

@@ -36,6 +36,16 @@ def test_a_ruled_table_has_its_merged_empty_and_shaded_cells(degrees, scale):
     assert [cell.shading for cell in table.cells] == ["#c8dcff"] * 2 + [None] * 7 + ["#c8dcff"]
 
 
+def test_a_table_goes_on_below_its_shaded_head():
+    rows, pixels = [("Item", "Count", "Total"), ("Widget", "1", "12.00"), ("Bolt", "7", "0.70")], blank()
+    for column in range(3):
+        pixels[400:450, 200 + 300 * column : 496 + 300 * column] = 150
+    lines = [line(text, 230 + 300 * x, 435 + 50 * y) for y, row in enumerate(rows) for x, text in enumerate(row)]
+    lines += paragraph(prose(1, 40), 600)
+    page = laid_out(lines, drawn(lines, pixels))
+    assert kinds(page) == ["table", "paragraph"] and texts(page.blocks[0]) == [text for row in rows for text in row]
+
+
 def test_a_line_read_across_a_rule_is_cut_there():
     pixels = blank()
     for x in (200, 500, 800):
@@ -141,6 +151,16 @@ def test_bullets_that_the_ocr_missed_make_a_list_and_add_no_words():
     page = laid_out(lines, pixels)
     assert len(page.words) == 8
     assert render(Document(pages=[page]), "markdown") == b"Bring these:\n\n- Thing 0\n- Thing 1\n- Thing 2\n"
+
+
+@pytest.mark.parametrize(
+    ("gap", "expected"), [(24, "- Pets\n  - cats sleep here\n"), (0, "- Pets\n\no cats sleep here\n")]
+)
+def test_an_o_that_stands_apart_is_a_bullet(gap, expected):
+    lines = [line("• Pets", LEFT, 300), line("o cats sleep here", LEFT + 30, 336)]
+    for word in lines[1].words[1:]:
+        word.box = (word.box[0] + gap, word.box[1], word.box[2] + gap, word.box[3])
+    assert render(Document(pages=[laid_out(lines, drawn(lines))]), "markdown").decode() == expected
 
 
 def test_tables_and_pictures_load_back_and_turn_with_their_page():

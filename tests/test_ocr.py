@@ -1,13 +1,15 @@
 """CTC decoding, and making one line's words of two readings."""
 
 import itertools
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
 
 from inkstyle.ocr.alphabet import ALPHABET, FOREIGN, Alphabet
-from inkstyle.ocr.ctc import Frames, place
-from inkstyle.ocr.words import find_words, is_believed, own_words
+from inkstyle.ocr.ctc import Frames, Reading, place
+from inkstyle.ocr.words import Span, find_words, is_believed, own_words
+from inkstyle.style.wording import _parted_at_underline
 
 
 def reading(text, confidence=0.99):
@@ -104,3 +106,19 @@ def test_letters_that_the_general_engine_leaves_out_are_shown_as_unread():
 
 def test_one_stumble_of_our_reader_does_not_cost_a_latin_word():
     assert words(reading(f" {FOREIGN * 2}_ "), reading("_The_")) == ["The"]
+
+
+@pytest.mark.parametrize(
+    ("text", "underlined", "parts"),
+    [
+        ("sixty_(60)", True, ["sixty", "(60)"]),
+        ("sixty_(60)", False, ["sixty_(60)"]),
+        ("plot_id", True, ["plot_id"]),
+        ("my_page@a.org", True, ["my_page@a.org"]),
+    ],
+)
+def test_an_underline_between_descenders_is_no_underscore(text, underlined, parts):
+    unseen = Reading("", *np.zeros((3, 0), np.float32))
+    line = SimpleNamespace(columns=np.full((60, 32), underlined - 0.5), frames=SimpleNamespace(reading=unseen))
+    spans = _parted_at_underline(line, Span(text, 0, 200))
+    assert [span.text for span in spans] == parts and (spans[0].left, spans[-1].right) == (0, 200)

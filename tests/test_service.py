@@ -3,6 +3,7 @@
 import base64
 import io
 import json
+import re
 import zipfile
 from pathlib import Path
 from urllib.parse import unquote
@@ -135,6 +136,7 @@ def test_nothing_that_is_sent_is_passed_over(client):
 def test_a_file_name_stays_a_name(client, name, stem):
     answer = post(client, file=(name, scan(100, 100)), format="page")
     assert unquote(answer.headers["content-disposition"]).rstrip('"').endswith(f"{stem}.zip")
+    assert re.match(r'attachment; filename="[ -~]+\.zip"', answer.headers["content-disposition"])
     assert list(members(answer.content)) == [f"{stem}-0001.xml", f"{stem}-0002.xml"]
 
 

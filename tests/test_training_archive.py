@@ -145,3 +145,29 @@ def test_the_self_trained_model_is_kept_only_if_it_reads_better(monkeypatch, sec
     write_pairs("lines", ["maison"] * 11)
     report = run.train_handwriting([Path("lines")], [], SHIPPED_HANDWRITING, 1, Path("model"))
     assert Path("model/made-as").read_text() == kept and f"after   {min(0.2, second_cer):7.1%}" in report
+
+
+def test_validation_lines_inside_an_input_are_not_trained_on():
+    write_pairs("data", [f"ligne {number}" for number in range(12)])
+    write_pairs("data/val", TEXTS)
+    own, held_out = run._split(gather([Path("data")]), [Path("data/val")])
+    assert (len(own), [text.strip() for _, text in held_out]) == (12, TEXTS)
+
+
+@pytest.mark.parametrize("orphan", ["a", "z"])
+def test_a_transcription_does_not_take_the_image_of_another(orphan):
+    for folder, texts in ((orphan, ["un tout autre", "texte que", "celui-là"]), ("m", TEXTS)):
+        Path(folder).mkdir()
+        Path(folder, "p1.xml").write_text(transcription(ALTO, ALTO_LINE, "p1.png", texts), encoding="utf-8")
+    picture(*TEXTS).save("m/p1.png")
+    with pytest.raises(InputError, match=r"has another text for .*m/p1.png"):
+        gather([Path()])
+
+
+def test_parquet_may_have_numbers_for_text_but_not_paths_for_images():
+    picture("1914").save(image := BytesIO(), "PNG")
+    parquet.write_table(pyarrow.table({"image": [image.getvalue()], "text": [1914]}), "years.parquet")
+    assert texts_in("years.parquet") == ["1914"]
+    parquet.write_table(pyarrow.table({"image": ["a.png"], "text": ["a"]}), "paths.parquet")
+    with pytest.raises(InputError, match="must hold the bytes"):
+        texts_in("paths.parquet")

@@ -26,7 +26,8 @@ from inkstyle.training.cmtco.pretrain import MomentumContrast, draw_pairs, info_
 from inkstyle.training.cmtco.recipe import SamplesRecipe, load_hand_recipe
 from inkstyle.training.cmtco.resnet29 import BasicBlock, ResNet29
 from inkstyle.training.cmtco.samples import Samples
-from inkstyle.training.loop import load_checkpoint, logged_figures
+from inkstyle.training.loop import logged_figures
+from inkstyle.training.weight_files import load_checkpoint
 
 TEXTS = ("ab", "ba", "été", "b")
 RECIPE = """
@@ -261,7 +262,8 @@ def test_fine_tuning_starts_from_the_pretrained_encoder(recipe, frozen):
     [
         ('"words.parquet"', '"hand.toml"', "not a Parquet file"),
         ('split = "train"', 'split = "none"', "no row is left"),
-        ('split = "train"', 'hand = "left"', "not a Parquet file"),
+        ('split = "train"', 'hand = "left"', "has no column `hand`"),
+        ('"words.parquet"', '"none.parquet"', "none.parquet: there is no such file"),
         ('["words", "lines"]', '["pages"]', "no pool named pages"),
         ("hidden = 16", 'decoder = "beam"', "takes ctc, attention"),
         ("hidden = 16", "", "run the stage `pretrain` first"),
@@ -271,6 +273,12 @@ def test_a_wrong_recipe_is_explained(recipe, capsys, old, new, message):
     Path("hand.toml").write_text(RECIPE.replace(old, new))
     assert inkstyle("train cmtco finetune hand.toml") != 0
     assert message in capsys.readouterr().err
+
+
+def test_a_run_is_not_resumed_as_another_network(recipe, capsys):
+    assert [inkstyle(f"train cmtco {stage} hand.toml") for stage in ("pretrain", "finetune")] == [0, 0]
+    Path("hand.toml").write_text(RECIPE.replace("hidden = 16", "hidden = 24"))
+    assert inkstyle("train cmtco finetune hand.toml") == 1 and "do not fit" in capsys.readouterr().err
 
 
 def test_an_exported_recogniser_reads_lines_without_pytorch(recipe, capsys):

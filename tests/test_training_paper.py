@@ -13,7 +13,7 @@ from inkstyle.errors import UsageError
 from inkstyle.training.experiments import plan
 from inkstyle.training.experiments.runner import recipe_of
 from inkstyle.training.labels import UNKNOWN
-from inkstyle.training.loop import load_checkpoint, logged_figures
+from inkstyle.training.loop import logged_figures
 from inkstyle.training.pool import Pool
 from inkstyle.training.recipe import EncoderRecipe, load_recipe
 from inkstyle.training.taco import variants, views
@@ -23,6 +23,7 @@ from inkstyle.training.taco.maem import Maem
 from inkstyle.training.taco.pretrain import pretrain
 from inkstyle.training.taco.segments import draw_segment
 from inkstyle.training.taco.six_heads import ATTRIBUTES, COLORS, NOTHING, SixHeads, color_classes, mean_over_fonts
+from inkstyle.training.weight_files import load_checkpoint
 
 RECIPES = Path(__file__).parents[1] / "recipes"
 SUPERVISED = [run for run in plan.runs_of([2, 4, 5]) if run.stage == "classify" and not run.after]

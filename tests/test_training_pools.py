@@ -12,13 +12,14 @@ from inkstyle.errors import InputError
 from inkstyle.lines.strips import COLUMN, EM
 from inkstyle.ocr.alphabet import ALPHABET, BLANK, FOREIGN
 from inkstyle.style.attributes import FLAGS
+from inkstyle.training.batches import share_out
 from inkstyle.training.labels import PLAIN_HERE, UNKNOWN, Sheet
 from inkstyle.training.pool import Pool, write_pool
 from inkstyle.training.recipe import PoolRecipe
 from inkstyle.training.redline import redline
-from inkstyle.training.sources import open_source
+from inkstyle.training.source_tasks import open_source
 from inkstyle.training.synth.faces import INDEX
-from inkstyle.training.windows import Windows, share_out
+from inkstyle.training.windows import Windows
 
 
 @pytest.fixture

@@ -8,7 +8,8 @@ from pathlib import Path
 import pytest
 import torch
 
-from inkstyle.training.loop import load_checkpoint, logged_figures
+from inkstyle.training.loop import logged_figures
+from inkstyle.training.weight_files import load_checkpoint
 
 SCRIPT = str(Path(__file__).with_name("two_processes.py"))
 

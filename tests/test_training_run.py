@@ -18,18 +18,20 @@ from inkstyle.fonts.catalogue import Catalogue
 from inkstyle.perceptron import Perceptron
 from inkstyle.runtime import WEIGHTS
 from inkstyle.training import export
+from inkstyle.training.batches import join
 from inkstyle.training.cmtco.recipe import load_hand_recipe
 from inkstyle.training.context.network import PageContext
 from inkstyle.training.gate import train_gate
 from inkstyle.training.inks import train_inks
-from inkstyle.training.loop import Stage, load_checkpoint, load_part
+from inkstyle.training.loop import Stage
 from inkstyle.training.perceptrons import fit_perceptron
 from inkstyle.training.pool import Pool
 from inkstyle.training.recipe import StageRecipe, load_recipe
 from inkstyle.training.taco.finetune import load_finetuned
 from inkstyle.training.taco.model import Inference, LineModel
 from inkstyle.training.taco.stored import load_weights, save_weights
-from inkstyle.training.windows import Windows, join
+from inkstyle.training.weight_files import load_checkpoint, load_part
+from inkstyle.training.windows import Windows
 
 STAGES = ("pretrain", "finetune", "context", "detector")
 RECIPE = """

@@ -17,13 +17,14 @@ from inkstyle.training.cutting import cut_sheet
 from inkstyle.training.labels import UNKNOWN
 from inkstyle.training.pool import write_pool
 from inkstyle.training.recipe import PoolRecipe
-from inkstyle.training.sources import SyntheticPages, make_pages
+from inkstyle.training.source_tasks import make_pages
 from inkstyle.training.synth import fetch
 from inkstyle.training.synth.compose import Composer
 from inkstyle.training.synth.faces import index_fonts, load_families
 from inkstyle.training.synth.handwriting import Handwriting
 from inkstyle.training.synth.press import Look, Press
 from inkstyle.training.synth.typefaces import TypeCase
+from inkstyle.training.synthetic_pages import SyntheticPages
 
 EM, BASELINE = 60, 90
 TIDY = {"wavy": False, "wobble": 0, "rules_skip_ink": False, "rule_color": None, "rule_strength": 1}

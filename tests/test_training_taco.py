@@ -9,6 +9,7 @@ import pytest
 import torch
 from toy_data import block_page, characters
 
+from inkstyle.training.batches import join
 from inkstyle.training.labels import UNKNOWN
 from inkstyle.training.optimizers import MuonWithAdamW, orthogonalize
 from inkstyle.training.pool import Pool, write_pool
@@ -20,7 +21,7 @@ from inkstyle.training.taco.losses import pair_scores, scored_cosine_loss, sprea
 from inkstyle.training.taco.maem import Maem, mask_patches, patch_attention
 from inkstyle.training.taco.pretrain import Pretraining
 from inkstyle.training.taco.segments import draw_segment, draw_views
-from inkstyle.training.windows import Windows, join
+from inkstyle.training.windows import Windows
 
 
 @pytest.fixture(autouse=True)

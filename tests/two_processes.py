@@ -10,12 +10,12 @@ from pathlib import Path
 import numpy as np
 import torch
 
+from inkstyle.training.batches import join
 from inkstyle.training.loop import fit
 from inkstyle.training.pool import Pool
 from inkstyle.training.recipe import load_recipe
 from inkstyle.training.taco.pretrain import Pretraining
 from inkstyle.training.taco.segments import draw_views
-from inkstyle.training.windows import join
 
 
 class Watched(Pretraining):

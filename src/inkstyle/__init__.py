@@ -42,6 +42,8 @@ def __getattr__(name: str) -> object:
         return getattr(import_module("inkstyle.reader"), name)
     if name in ("FontResult", "identify_font"):
         return getattr(import_module("inkstyle.identify"), name)
+    if name == "formats":
+        return import_module("inkstyle.formats")
     if name in __all__:
         return getattr(import_module("inkstyle.document"), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -4,7 +4,7 @@ from base64 import b64decode
 from itertools import groupby
 from os import PathLike
 from typing import Annotated, Any, Literal, Self, get_args
-from unicodedata import bidirectional
+from unicodedata import bidirectional, east_asian_width
 
 from pydantic import BaseModel, Field, PrivateAttr, model_validator
 
@@ -30,6 +30,19 @@ def enclose(boxes: list[Box]) -> Box:
     """The smallest box that holds all of `boxes`."""
     x0, y0, x1, y1 = zip(*boxes, strict=True)
     return min(x0), min(y0), max(x1), max(y1)
+
+
+MAX_LEVEL = 6  # of headings
+
+
+def heading_level(block: Block) -> int:
+    """One that every format has, also in an edited result."""
+    return min(max(block.level or 1, 1), MAX_LEVEL)
+
+
+def is_wide(character: str) -> bool:
+    """As Chinese, Japanese and Korean ones are."""
+    return east_asian_width(character) in "WF"
 
 
 def is_right_to_left(text: str) -> bool:
@@ -88,6 +101,10 @@ class Word(BaseModel):
     def current_runs(self) -> list[Run] | None:
         """Runs no longer count once someone has corrected the word's text."""
         return self.runs if self.runs and "".join(run.text for run in self.runs) == self.text else None
+
+    @property
+    def character_styles(self) -> list[Style]:
+        return [run.style for run in self.parts for _ in run.text]
 
     @property
     def parts(self) -> list[Run]:

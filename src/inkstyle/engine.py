@@ -19,9 +19,10 @@ from inkstyle.style.hands import spot_hands
 from inkstyle.style.seen import see_lines, without_false_small_caps
 from inkstyle.style.wording import word_lines
 from inkstyle.style.words import WordedLine, style_lines
-from inkstyle.turning import turn, turn_page
+from inkstyle.turning import turn, turn_page, turn_pixels
 
 _FEWEST_LINES = 5  # that make an image a page, and not a crop, a sign or a logo
+_FEWEST_WRITTEN, _MUCH_WRITTEN = 10, 0.3  # words, and their share of the page
 _FLAT = 24  # grey levels, within which an image is blank
 
 
@@ -54,6 +55,15 @@ def _unread_script(count: int) -> str:
     )
 
 
+def _unread_hand(lines: list[Line]) -> list[str]:
+    """A signature or a note in the margin is no reason to fail a printed page."""
+    words = [word for line in lines for word in line.words]
+    written = sum(word.style.handwritten for word in words)
+    if written < max(_FEWEST_WRITTEN, _MUCH_WRITTEN * len(words)):
+        return []
+    return [f"{written} words are handwritten, and many will be misread; read them with --handwriting"]
+
+
 class Engine:
     """Reads pages, from any number of threads."""
 
@@ -65,7 +75,7 @@ class Engine:
         located = self._locate(image, given)
         if rotation := find_rotation(self.models, image.pixels, located.grey, located.courses):
             given = given and [_turned(line, rotation, image) for line in given]
-            image = replace(image, pixels=np.ascontiguousarray(np.rot90(image.pixels, -rotation // 90)))
+            image = replace(image, pixels=turn_pixels(image.pixels, rotation))
             located = self._locate(image, given)
         found = self._style(located)
         return turn_page(lay_out(found.page, found.lines, image.pixels), -rotation)
@@ -96,12 +106,15 @@ class Engine:
         lines, dpi = style_lines(models.style, models.catalogue, image.pixels, worded, image.dpi)
         if models.characters:
             style_characters(models.characters, models.catalogue, image.pixels, worded, lines)
+        problems = [_unread_script(unread)] if unread else []
+        if given is None and not models.hand_reader:
+            problems = problems or _unread_hand(lines)
         page = Page(
             number=image.number,
             width=image.width,
             height=image.height,
             dpi=dpi,
             dpi_source="stated" if image.dpi else "estimated",
-            problems=[_unread_script(unread)] if unread else [],
+            problems=problems,
         )
         return FoundLines(page, lines)

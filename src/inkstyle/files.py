@@ -94,3 +94,10 @@ def _identity(path: str | PathLike[str]) -> tuple[int, int] | None:
     except OSError, ValueError:
         return None
     return status.st_dev, status.st_ino
+
+
+def make_folder(folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise OutputError(f"{folder}: the folder cannot be made: {error.strerror}") from error

@@ -24,7 +24,7 @@ from inkstyle.style.fonts import group_words
 from inkstyle.style.seen import SeenLine, see_lines
 from inkstyle.style.words import WordedLine, judge_words
 from inkstyle.threads import usable_cores
-from inkstyle.turning import turn_box
+from inkstyle.turning import turn_box, turn_pixels
 
 MATCHES = 5
 COMMON_IN_PICTURES = 0.15
@@ -103,7 +103,7 @@ def _locate(models: Models, pixels: Pixels) -> list[Course]:
 def _see(models: Models, pixels: Pixels) -> tuple[list[SeenLine], int, Pixels]:
     courses = _locate(models, pixels)
     if rotation := find_rotation(models, pixels, to_grey(pixels), courses):
-        pixels = np.ascontiguousarray(np.rot90(pixels, -rotation // 90))
+        pixels = turn_pixels(pixels, rotation)
         courses = _locate(models, pixels)
     lines = [line for line in see_lines(models.style.line, to_grey(pixels), courses, STRICTNESS) if line.words]
     if not (lines := whole_lines(lines, len(pixels))):

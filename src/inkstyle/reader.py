@@ -106,7 +106,7 @@ def read(source: Source, **options: Unpack[ReadOptions]) -> Document:
 
 def _load_words(source: Source, options: ReadOptions) -> Words:
     if unknown := options.keys() - ReadOptions.__optional_keys__:
-        raise TypeError(f"unknown options: {', '.join(sorted(unknown))}")
+        raise TypeError(f"unknown options: {', '.join(sorted(unknown))}; those for the models belong to `Reader(...)`")
     if (words := options.get("words")) is None:
         return None
     from inkstyle.given import find_words, pairs_to_page

@@ -1,7 +1,9 @@
-"""A result's coordinates when its page is turned by quarters."""
+"""A page's pixels and its result's coordinates, turned by quarters."""
 
 from typing import Any, cast
 
+import numpy as np
+from numpy.typing import NDArray
 from pydantic import BaseModel
 
 from inkstyle.document import Box, Page, Rotation
@@ -48,3 +50,8 @@ def turn_page(page: Page, degrees: int) -> Page:
 def upright(page: Page) -> Page:
     """The page as a person would hold it to read it."""
     return turn_page(page, page.rotation)
+
+
+def turn_pixels(pixels: NDArray[np.uint8], degrees: int) -> NDArray[np.uint8]:
+    """Clockwise."""
+    return np.ascontiguousarray(np.rot90(pixels, -degrees // 90))

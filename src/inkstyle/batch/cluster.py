@@ -20,7 +20,7 @@ from inkstyle.errors import InkstyleError, InputError, SetupError, UsageError
 try:
     import distributed
 except ImportError as error:
-    raise SetupError("--cluster needs the `cluster` extra: pip install 'inkstyle[cluster]'") from error
+    raise SetupError("--cluster needs the `cluster` extra; in the checkout, run pip install '.[cluster]'") from error
 
 VERSION = version("inkstyle")
 CONNECT_SECONDS = 10

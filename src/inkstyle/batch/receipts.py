@@ -1,4 +1,4 @@
-"""Which outputs are finished, so that `--resume` can pass over them.
+"""Which outputs are finished, so that `--resume` can pass over them, and which may be replaced.
 
 A receipt is a digest of an input, the options and the output as it was written. It holds no text. It lies beside the
 output while the batch runs, so that it outlives a container, and then moves to the user's cache, so that the folder
@@ -36,19 +36,33 @@ class Receipts:
         (spool.folder / receipt).touch()
         self._of_this_batch.append((spool, receipt))
 
+    def note_written(self, path: Path, format: str) -> None:
+        _keep(path.parent, _mark(path, format))
+
+    def is_as_written(self, path: Path, format: str) -> bool:
+        """Whether we wrote the file in this format, and nobody has edited it since."""
+        return _mark(path, format) in self._archived(path.parent)
+
     def archive(self) -> None:
         """The batch has come to its end."""
         for spool, receipt in self._of_this_batch:
-            with suppress(OSError):  # without a cache, a later `--resume` only reads these inputs again
-                path = _archive_of(spool.folder.parent)
-                path.parent.mkdir(parents=True, exist_ok=True)
-                with path.open("a") as archive:
-                    archive.write(f"{receipt}\n")
+            _keep(spool.folder.parent, receipt)
             spool.remove()
 
 
 def _receipt(spool: Spool, outputs: list[Path]) -> str:
     return digest(spool.key, [(path.name, digest_file(path)) for path in outputs])
+
+
+def _mark(path: Path, format: str) -> str:
+    return digest(path.name, format, digest_file(path))
+
+
+def _keep(folder: Path, entry: str) -> None:
+    with suppress(OSError):  # without a cache, a later call reads the input again, and sets the old result aside
+        (path := _archive_of(folder)).parent.mkdir(parents=True, exist_ok=True)
+        with path.open("a") as archive:
+            archive.write(f"{entry}\n")
 
 
 def _archive_of(folder: Path) -> Path:

@@ -18,7 +18,6 @@ from inkstyle.batch.workers import TIME_LIMIT, Runner
 from inkstyle.errors import InputError, OutputError, UsageError
 from inkstyle.files import Protected, chunks_of, is_stream, set_aside, write_atomically, writing
 from inkstyle.formats import FORMATS, page_path
-from inkstyle.formats.recognising import is_foreign
 from inkstyle.formats.writing import Options
 from inkstyle.pages.source import located
 
@@ -169,6 +168,8 @@ class Job:
             if self._batch.names_are_ours:
                 self._spare(path, written)
             write_atomically(path, chunks_of(written))
+            if not is_stream(path):
+                self._batch.receipts.note_written(path, self._batch.format)
         if self._problems or self._spool is self._scratch:
             self._spool.remove()
         else:
@@ -176,10 +177,10 @@ class Job:
                 self._batch.receipts.add(self._spool, outputs)
 
     def _spare(self, path: Path, written: Path) -> None:
-        format = self._batch.format
         with writing(path):
-            if path.is_file() and is_foreign(path, format) and not filecmp.cmp(path, written, shallow=False):
-                self.notes.append(f"{path}: another file had this name, and is kept as {set_aside(path).name}")
+            is_other = path.is_file() and not filecmp.cmp(path, written, shallow=False)
+            if is_other and not self._batch.receipts.is_as_written(path, self._batch.format):
+                self.notes.append(f"{path}: the file was edited or is not ours, and is kept as {set_aside(path).name}")
 
     def _submit(
         self, runner: Runner, function: Callable[..., object], *arguments: object

@@ -29,11 +29,9 @@ class InProcess:
         return future
 
 
-def stream_pages(
-    runner: Runner, tasks: Iterable[PageTask], time_limit: float = TIME_LIMIT
-) -> Generator[Page | InputError]:
+def stream_pages(runner: Runner, tasks: Iterable[PageTask]) -> Generator[Page | InputError]:
     """Each task's page, or why it failed, with few read ahead. Closing the generator stops the work."""
-    return stream_answers(runner, PageReader.read, tasks, time_limit)
+    return stream_answers(runner, PageReader.read, tasks, TIME_LIMIT)
 
 
 def stream_answers[Answer](

@@ -4,7 +4,6 @@ import re
 from collections import Counter
 from typing import TYPE_CHECKING, cast
 
-import numpy as np
 import pypdfium2 as pdfium
 
 from inkstyle.born_digital.figures import read_figures
@@ -21,7 +20,7 @@ from inkstyle.pdf.lines import TextLine
 from inkstyle.pdf.looks import Looks, guess_classes
 from inkstyle.pdf.text import read_text
 from inkstyle.pdf.words import WordMaker
-from inkstyle.turning import turn, turn_page
+from inkstyle.turning import turn, turn_page, turn_pixels
 
 if TYPE_CHECKING:  # most pages need no network
     from inkstyle.engine import Engine
@@ -69,6 +68,6 @@ def _rotation(lines: list[TextLine]) -> Rotation:
 def _lay_out_upright(page: Page, lines: list[Line], pixels: Pixels | None) -> Page:
     degrees = page.rotation
     if degrees and pixels is not None:
-        pixels = np.ascontiguousarray(np.rot90(pixels, -degrees // 90))
+        pixels = turn_pixels(pixels, degrees)
     lines = [turn(line, degrees, page.width, page.height) for line in lines]
     return turn_page(lay_out(turn_page(page, degrees), lines, pixels), -degrees)

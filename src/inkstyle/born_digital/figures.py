@@ -11,7 +11,7 @@ from inkstyle.born_digital.views import Views
 from inkstyle.document import Line, Page
 from inkstyle.pages import PageImage
 from inkstyle.pdf.lettering import Pixels, has_lettering
-from inkstyle.turning import turn
+from inkstyle.turning import turn, turn_pixels
 
 if TYPE_CHECKING:  # most pages need no network
     from inkstyle.engine import Engine, FoundLines
@@ -42,7 +42,7 @@ def read_figures(engine: Engine, page: Page, views: Views, own: list[Line]) -> l
 
 def read_piece(engine: Engine, pixels: Pixels, page: Page) -> list[Line]:
     """Read a piece of `page`, turned as the page's text is. The lines are shared, and must not be changed."""
-    upright = np.ascontiguousarray(np.rot90(pixels, -page.rotation // 90))
+    upright = turn_pixels(pixels, page.rotation)
     height, width = upright.shape[:2]
     if height * width <= _LARGEST_LOGO:
         found = _read_logo(weakref.ref(engine), upright.tobytes(), height, page.dpi)

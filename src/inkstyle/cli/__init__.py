@@ -10,14 +10,15 @@ import typer
 import inkstyle
 from inkstyle.cli import evaluate, font, fonts, read, serve, train
 from inkstyle.cli.messages import report
+from inkstyle.cli.options import WithHandwriting
 from inkstyle.errors import InkstyleError
 
 # Plain help, as rich would double the time that it takes.
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False, rich_markup_mode=None)
-app.command(cls=read.WithHandwriting)(read.read)
+app.command(cls=WithHandwriting)(read.read)
 app.command()(font.font)
 app.add_typer(fonts.app, name="fonts")
-app.command(cls=read.WithHandwriting)(serve.serve)
+app.command(cls=WithHandwriting)(serve.serve)
 app.command()(evaluate.evaluate)
 app.add_typer(train.app, name="train")
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from unicodedata import normalize
 
 from inkstyle.errors import OutputError, UsageError
-from inkstyle.files import Protected, chunks_of
+from inkstyle.files import Protected, chunks_of, make_folder
 from inkstyle.formats import FORMATS, check_options, format_for
 from inkstyle.formats.writing import Options
 
@@ -45,7 +45,7 @@ def choose_paths(names: list[Path], output: str | None, format: str, protected: 
         paths = [target / (stem + FORMATS[format].suffix) for stem in _distinct_stems(names, FORMATS[format].one_page)]
         protected.check(paths)
         for folder in dict.fromkeys(path.parent for path in paths):
-            _make_folder(folder)
+            make_folder(folder)
         return paths
     if len(names) > 1:
         raise UsageError(f"{len(names)} inputs cannot all be written to {output}; name a folder, as in -o results/")
@@ -83,10 +83,3 @@ def _distinct_stems(names: list[Path], numbered_pages: bool) -> list[str]:
 def _on_disk(name: str) -> str:
     """Some disks ignore case, and how an accent is encoded."""
     return normalize("NFC", name).casefold()
-
-
-def _make_folder(folder: Path) -> None:
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise OutputError(f"{folder}: the folder cannot be made: {error.strerror}") from error

@@ -8,7 +8,8 @@ from typing import Annotated, Literal
 import typer
 
 from inkstyle.cli.messages import paused, progress_bar, report
-from inkstyle.errors import InputError, OutputError
+from inkstyle.cli.options import ModelOption
+from inkstyle.errors import InputError
 
 
 class Device(StrEnum):
@@ -28,20 +29,17 @@ def evaluate(
     ocr: Annotated[bool, typer.Option("--ocr", help="Find and read the words too, in place of the true ones.")] = False,
     errors: Annotated[Path | None, typer.Option(metavar="DIR", help="Draw each page's mistakes here.")] = None,
     format: Annotated[Literal["text", "json"], typer.Option(help="Of the figures.")] = "text",
-    model: Annotated[Path | None, typer.Option(metavar="DIR", help="An exported model to use.")] = None,
+    model: ModelOption = None,
 ) -> None:
     """Measure accuracy on your own documents: print each page through a simulated device, read it, and compare."""
     from inkstyle.evaluation import run
     from inkstyle.evaluation.picture import draw_mistakes
     from inkstyle.evaluation.scores import Scores
-    from inkstyle.files import write_atomically
+    from inkstyle.files import make_folder, write_atomically
     from inkstyle.reader import Reader
 
     if errors:
-        try:
-            errors.mkdir(parents=True, exist_ok=True)
-        except OSError as error:
-            raise OutputError(f"{errors}: {error.strerror}") from error
+        make_folder(errors)
     reader, failed = Reader(model), False
     scores = {device.value: Scores() for device in devices or [Device.SCAN]}
     with progress_bar() as progress:

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 import typer
 
 from inkstyle.cli.messages import report
+from inkstyle.cli.options import ModelOption
 from inkstyle.errors import InputError
 
 if TYPE_CHECKING:
@@ -20,7 +21,7 @@ def font(
     ],
     fonts: Annotated[Path | None, typer.Option(metavar="DIR", help="Choose only among this folder's fonts.")] = None,
     format: Annotated[Literal["text", "json"], typer.Option(help="Of the answer.")] = "text",
-    model: Annotated[Path | None, typer.Option(metavar="DIR", help="An exported model to use.")] = None,
+    model: ModelOption = None,
 ) -> None:
     """Name the font in a picture."""
     from inkstyle.identify import identify_with

@@ -7,19 +7,18 @@ from typing import Annotated, Literal
 import typer
 
 from inkstyle.cli.messages import paused, progress_bar, report
+from inkstyle.cli.options import ModelOption
 from inkstyle.errors import InputError, UsageError
 from inkstyle.settings import Settings, user_fonts
 
 app = typer.Typer(no_args_is_help=True, help="List the font catalogue, and add your own fonts to it.")
-
-ModelFolder = Annotated[Path | None, typer.Option(metavar="DIR", help="An exported model to use.")]
 
 
 @app.command("list")
 def list_fonts(
     added: Annotated[bool, typer.Option("--added", help="Only the fonts that you have added.")] = False,
     format: Annotated[Literal["text", "json"], typer.Option(help="Of the list.")] = "text",
-    model: ModelFolder = None,
+    model: ModelOption = None,
 ) -> None:
     """List the families that can be named."""
     from inkstyle.models import Models
@@ -40,7 +39,7 @@ def add(
         typer.Argument(metavar="[PATH]...", readable=False, help="Font files, folders of them, or born-digital PDFs."),
     ] = None,
     system: Annotated[bool, typer.Option("--system", help="Add the fonts that are installed here.")] = False,
-    model: ModelFolder = None,
+    model: ModelOption = None,
 ) -> None:
     """Teach Inkstyle your own fonts."""
     from inkstyle.catalogues.adding import entries_of

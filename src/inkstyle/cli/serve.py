@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from inkstyle.cli.messages import report
-from inkstyle.cli.read import (
+from inkstyle.cli.options import (
     FontsOption,
     HandwritingOption,
     JobsOption,

@@ -63,10 +63,6 @@ def _pairs(truth: list[Word], found: list[Word]) -> Iterator[tuple[Word, Word | 
         yield word, found[overlap.argmax()] if overlap.any() else None
 
 
-def _each_character(word: Word) -> list[Style]:
-    return [run.style for run in word.parts for _ in run.text]
-
-
 class Scores:
     """Tallies over any number of pages. A true field with confidence 0 is unknown, and is not scored."""
 
@@ -118,7 +114,7 @@ class Scores:
             self._add_characters(true, said)
 
     def _add_characters(self, true: Word, said: Word) -> None:
-        pairs = list(zip(_each_character(true), _each_character(said), strict=False))
+        pairs = list(zip(true.character_styles, said.character_styles, strict=False))
         for name, (field, test) in _BY_CHARACTER.items():
             if true.confidence.get(field, 1):
                 self._detections[name].update((test(wanted), test(found)) for wanted, found in pairs)

@@ -72,9 +72,7 @@ def _instances(font: TTFont) -> dict[str, tuple[float, ...]]:
         if (name := font["name"].getDebugName(instance.subfamilyNameID))
     }
     by_weight = {
-        f"{name} {'Italic' if 'Italic' in style else ''}".strip() or "Regular": tuple(
-            weight if each is axis else each.defaultValue for each in axes
-        )
+        style_name(name, "Italic" in style): tuple(weight if each is axis else each.defaultValue for each in axes)
         for axis in axes
         for weight, name in _STANDARD_WEIGHTS.items()
         if axis.axisTag == "wght" and axis.minValue <= weight <= axis.maxValue
@@ -112,3 +110,7 @@ def read_faces(path: Path) -> list[FontFace]:
         return [face for file in files for face in _faces_in(file)]
     except Exception as error:  # fontTools raises every kind of error on a malformed table
         raise InputError(f"{path}: not a font, or a corrupt one") from error
+
+
+def style_name(weight: str, italic: bool) -> str:
+    return f"{weight} {'Italic' if italic else ''}".strip() or "Regular"

@@ -13,9 +13,11 @@ import pypdfium2.raw as pdfium_c
 from fontTools.fontBuilder import FontBuilder
 from fontTools.pens.t2CharStringPen import T2CharStringPen
 
+from inkstyle.fonts.files import style_name
 from inkstyle.ocr.alphabet import ALPHABET
 from inkstyle.pages.pdf import PDFIUM_LOCK, open_pdf
 from inkstyle.pages.source import File
+from inkstyle.pdf.calls import address, font_string
 from inkstyle.pdf.font_names import Face, parse_font_name
 
 _UNITS = 1000
@@ -83,21 +85,18 @@ def _shown(text: pdfium.PdfTextPage) -> Iterator[tuple[Any, set[int]]]:
         code = pdfium_c.FPDFText_GetUnicode(text, index)
         if code in _WANTED and (drawn := pdfium_c.FPDFText_GetTextObject(text, index)):
             font = pdfium_c.FPDFTextObj_GetFont(drawn)
-            address = ctypes.cast(font, ctypes.c_void_p).value
-            fonts[address] = font
-            codes[address].add(code)
-    return ((font, codes[address]) for address, font in fonts.items() if pdfium_c.FPDFFont_GetIsEmbedded(font) == 1)
+            fonts[address(font)] = font
+            codes[address(font)].add(code)
+    return ((font, codes[key]) for key, font in fonts.items() if pdfium_c.FPDFFont_GetIsEmbedded(font) == 1)
 
 
 def _name(font: Any) -> str:
-    buffer = ctypes.create_string_buffer(pdfium_c.FPDFFont_GetBaseFontName(font, None, 0) or 1)
-    pdfium_c.FPDFFont_GetBaseFontName(font, buffer, len(buffer))
-    return buffer.value.decode("latin-1").rpartition("+")[2]
+    return font_string(pdfium_c.FPDFFont_GetBaseFontName, font).rpartition("+")[2]
 
 
 def _style(name: str, face: Face) -> str:
     weight = found[0].capitalize() if (found := _WEIGHT_WORD.search(name)) else "Bold" if face.bold else ""
-    return f"{weight} {'Italic' if face.italic else ''}".strip() or "Regular"
+    return style_name(weight, face.italic)
 
 
 def _is_all_boxes(face: Outlines) -> bool:

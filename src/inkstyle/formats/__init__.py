@@ -48,7 +48,9 @@ def format_for(path: str | PathLike[str], name: str | None = None, words: bytes 
             return candidate
     if not file_name.endswith(".xml"):
         suffixes = ", ".join(dict.fromkeys(format.suffix for format in FORMATS.values()))
-        raise UsageError(f"{path}: the suffix names no format; use one of {suffixes}, or give the format")
+        raise UsageError(
+            f"{path}: the suffix names no format; use one of {suffixes}, give the format, or end a folder's name in /"
+        )
     if words and (root := _xml_root(words)) in XML_ROOTS:
         return XML_ROOTS[root]
     raise UsageError(f"{path}: .xml may be alto or page; give the format, or end the name in .alto.xml or .page.xml")

@@ -15,7 +15,7 @@ from inkstyle.layout.lists import is_bullet
 try:
     from docling_core.types import doc as docling
 except ImportError as error:
-    raise SetupError("to_docling() needs the docling extra: pip install 'inkstyle[docling]'") from error
+    raise SetupError("to_docling() needs the docling extra; in the checkout, run pip install '.[docling]'") from error
 
 _SCRIPTS = {"normal": docling.Script.BASELINE, "super": docling.Script.SUPER, "sub": docling.Script.SUB}
 _Label = docling.DocItemLabel

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from html import escape
 from pathlib import PurePath
 
-from inkstyle.document import Style
+from inkstyle.document import Style, heading_level
 from inkstyle.formats.css import css_of, differences, inline, points, style_attribute, tracks
 from inkstyle.formats.flow import Flow, cell_spans
 from inkstyle.formats.palette import WHITE
@@ -153,5 +153,5 @@ def _paragraph(paragraph: Paragraph, column: Column, body: Style) -> str:
     if passage.marker:
         width = style_attribute({"min-width": points(paragraph.marker_width)})
         content = f'<span class="marker"{width}>{inline(passage.marker, base)} </span>{content}'
-    tag = f"h{min(block.level or 1, 6)}" if block.kind == "heading" else "p"
+    tag = f"h{heading_level(block)}" if block.kind == "heading" else "p"
     return f"<{tag}{style_attribute(css)}>{content}</{tag}>\n"

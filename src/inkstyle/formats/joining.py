@@ -7,7 +7,7 @@ from enum import Enum, auto
 from functools import cache, cached_property
 from itertools import pairwise
 
-from inkstyle.document import Word
+from inkstyle.document import Word, is_wide
 
 _HYPHENS = "-\u2010"
 _SOFT_HYPHENS = "\u00ad¬"  # OCR of old print writes the second for a hyphen at the end of a line
@@ -112,5 +112,5 @@ def _spelt_solid(word: str, words: Container[str]) -> bool:
 
 def _unspaced(character: str) -> bool:
     """Chinese and Japanese are written without spaces; Korean, which is as wide, has them."""
-    wide = unicodedata.east_asian_width(character) in ("W", "F")
+    wide = is_wide(character)
     return wide and not unicodedata.name(character, "").startswith("HANGUL")

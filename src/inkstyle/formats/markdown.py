@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
 
-from inkstyle.document import Style
+from inkstyle.document import Style, heading_level
 from inkstyle.formats.flow import Flow, Passage, cell_spans, table_rows
 from inkstyle.formats.spans import Span, text_of
 from inkstyle.formats.writing import Options, Result
@@ -43,7 +43,7 @@ def write(result: Result, options: Options) -> Iterator[bytes]:
 def _heading(passage: Passage) -> str:
     spans = passage.spans
     text = _inline(spans, without="strong" if all(span.style.bold for span in spans) else None)
-    return "#" * min(passage.block.level or 1, 6) + " " + re.sub(r"#$", r"\\#", text)
+    return "#" * heading_level(passage.block) + " " + re.sub(r"#$", r"\\#", text)
 
 
 def _paragraph(passage: Passage) -> str:

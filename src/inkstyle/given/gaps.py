@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 from itertools import pairwise
-from unicodedata import combining, east_asian_width
+from unicodedata import combining
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from inkstyle.document import is_wide
 from inkstyle.formats.pieces import Point, Rect
 from inkstyle.given.evidence import grey_of
 from inkstyle.lines.strips import Pixels
@@ -25,7 +26,7 @@ def width_of(text: str) -> float:
 def _letter_width(letter: str) -> float:
     if combining(letter):
         return 0
-    if east_asian_width(letter) in "WF":
+    if is_wide(letter):
         return 2
     return 0.6 if letter in "fijlrtI.,:;!'’|()" else 1.4 if letter.isupper() or letter in "mw—" else 1
 

@@ -56,12 +56,12 @@ def frame_line(grey: Pixels) -> Pixels:
 def slant_of(framed: Pixels) -> float:
     """How far its steep strokes go to the right for each pixel that they rise."""
     smooth = cv2.GaussianBlur(framed, (0, 0), 1).astype(np.float32) / 255
-    across, down = cv2.Sobel(smooth, -1, 1, 0), cv2.Sobel(smooth, -1, 0, 1)
+    across, down = (np.asarray(cv2.Sobel(smooth, -1, *order), np.float32) for order in ((1, 0), (0, 1)))
     is_edge = across**2 + down**2 > _EDGE
     across, down, slant = across[is_edge], down[is_edge], 0.0
     for _ in range(3):
-        steep = abs(down - slant * across) < abs(across)
-        slant = float(across[steep] @ down[steep] / (across[steep] @ across[steep] + _FEW_EDGES))
+        steep = across * (abs(down - slant * across) < abs(across))
+        slant = float(steep @ down) / (float(steep @ across) + _FEW_EDGES)
     return slant
 
 

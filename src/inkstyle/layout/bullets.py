@@ -1,13 +1,15 @@
 """Bullets that the pixels show and the OCR passed over."""
 
 from bisect import bisect_left
+from itertools import pairwise
+from statistics import median
 from typing import NamedTuple
 
 import cv2
 
 from inkstyle.layout.canvas import Canvas
 from inkstyle.layout.geometry import Piece
-from inkstyle.layout.lists import marker_of
+from inkstyle.layout.lists import RINGS, marker_of
 from inkstyle.layout.rows import group_rows
 
 _CONTRAST = 50
@@ -29,6 +31,8 @@ def find_bullets(pieces: list[Piece], canvas: Canvas) -> None:
     for row in group_rows(pieces):
         for before, piece in zip([None, *row], row, strict=False):
             start = max(piece.left - _REACH * piece.em, before.right + 0.5 * piece.em if before else 0)
+            if not before and _starts_with_ring(piece):
+                piece.bullet = piece.line.words[0].text
             if not marker_of(piece) and any(map(str.isalpha, piece.text)) and (mark := _mark(piece, start, canvas)):
                 found.append(mark)
     lefts = sorted([mark.left for mark in found] + [piece.left for piece in pieces if marker_of(piece)])
@@ -36,6 +40,14 @@ def find_bullets(pieces: list[Piece], canvas: Canvas) -> None:
         aligned = bisect_left(lefts, left + 0.4 * piece.em) - bisect_left(lefts, left - 0.4 * piece.em)
         if plain or aligned > 1:
             piece.bullet, piece.left = bullet, left
+
+
+def _starts_with_ring(piece: Piece) -> bool:
+    """As a word, such as in Portuguese, "o" has a space after it like any other."""
+    if len(words := piece.line.words) < 2 or words[0].text not in list(RINGS):
+        return False
+    first, *others = (after.left - before.right for before, after in pairwise(piece.word_frames()))
+    return first > max(0.45 * piece.em, 1.4 * median(others or [0.35 * piece.em]))
 
 
 def _mark(piece: Piece, start: float, canvas: Canvas) -> _Found | None:

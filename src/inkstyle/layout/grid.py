@@ -91,6 +91,11 @@ class Grid:
         self.walls = np.insert(self.walls, row, self.walls[row], axis=0)
         self.floors = np.insert(self.floors, row + 1, True, axis=0)
 
+    def add_row(self, bottom: float) -> None:
+        self.ys.append(bottom)
+        self.walls = np.vstack([self.walls, np.ones_like(self.walls[:1])])
+        self.floors = np.vstack([self.floors, np.ones_like(self.floors[:1])])
+
     def part_column(self, x: float) -> None:
         column = self.column_at(x)
         self.xs.insert(column + 1, x)

@@ -6,10 +6,9 @@ from dataclasses import dataclass
 from statistics import median
 from typing import NamedTuple
 
-from inkstyle.document import Block
+from inkstyle.document import MAX_LEVEL, Block
 from inkstyle.layout.geometry import Piece, typical_em, weighted_median
 
-MAX_LEVEL = 6
 LARGER = 1.12
 """Sizes within this ratio may be one size, measured twice."""
 _SECTION_NUMBER = re.compile(r"(\d{1,2}(?:\.\d{1,2})*|[IVX]+(?=\.)|[A-Z](?=\.))\.? ")
@@ -62,6 +61,8 @@ def is_caption(text: str) -> bool:
 def is_heading(pieces: list[Piece], body: BodyText, centered: bool) -> bool:
     text = " ".join(piece.text for piece in pieces)
     if len(pieces) > 4 or len(text) > 160 or sum(map(str.isalpha, text)) < 2 or is_caption(text):
+        return False
+    if share(pieces, "handwritten") > 0.5:  # a hand's size varies, and is seldom that of the print
         return False
     scale = typical_em(pieces) / body.em
     sentence = text.endswith((",", ";")) or (text.endswith(".") and len(text) > 50)

@@ -10,6 +10,8 @@ SYMBOL_BULLETS = {"\uf0b7": "•", "\uf0a7": "▪", "\uf0d8": "➢", "\uf0fc": "
 BULLETS = "•◦▪▫■□●○◆◇♦❖‣⁃∙►▶▸➢➤✓✔" + "".join(SYMBOL_BULLETS)
 DASHES = "-–—*·"
 """Bullets that also occur in running text."""
+RINGS = "o。°"
+"""What a hollow bullet is read as. Word sets it as the letter."""
 _COUNTER = r"(?:\d{1,3}|[a-zA-Z]|[ivx]{2,5}|[IVX]{2,5})"
 _MARKER = re.compile(rf"[{BULLETS}]|(?:[{DASHES}]|\({_COUNTER}\)|\[\d{{1,3}}\]|(?:\d{{1,3}}\.)*{_COUNTER}[.)])(?= |$)")
 
@@ -25,7 +27,7 @@ def marker_of(piece: Piece) -> str | None:
 
 
 def is_bullet(marker: str) -> bool:
-    return marker in BULLETS or marker in DASHES
+    return marker in BULLETS or marker in DASHES or marker in RINGS
 
 
 def unlist_initials(blocks: list[Block]) -> None:

@@ -5,7 +5,7 @@ from itertools import groupby, pairwise
 
 from inkstyle.layout.geometry import Frame, Piece, even, extent
 from inkstyle.layout.headings import LARGER, BodyText, share
-from inkstyle.layout.lists import BULLETS, marker_of
+from inkstyle.layout.lists import BULLETS, RINGS, marker_of
 from inkstyle.layout.rows import LEADER, Row, column_rows, overlap, reads_on
 
 Group = list[list[Piece]]
@@ -78,7 +78,7 @@ def _chunks(lines: list[Piece], body: BodyText) -> list[list[Piece]]:
 
 
 def _paragraphs(chunk: list[Piece], frame: Frame, body: BodyText) -> list[list[Piece]]:
-    """Cut evenly spaced lines at short lines, indents, list markers and changes of weight."""
+    """Cut evenly spaced lines at short lines, indents, list markers and changes of weight or pitch."""
     measure = extent(chunk)
     paragraphs = [[chunk[0]]]
     for line, following in zip(chunk[1:], [*chunk[2:], None], strict=False):
@@ -86,6 +86,7 @@ def _paragraphs(chunk: list[Piece], frame: Frame, body: BodyText) -> list[list[P
         if (
             _starts_item(current, line)
             or _changes_weight(current[-1], line)
+            or _changes_pitch(current[-1], line)
             or _ends_short(current[-1], line, measure, frame, body)
             or _changes_indent(current, line, following)
         ):
@@ -101,11 +102,17 @@ def _starts_item(current: list[Piece], line: Piece) -> bool:
     if marker is None:
         return False
     in_list = marker_of(current[0]) is not None and line.left < current[0].left + line.em
-    return marker in BULLETS or in_list or current[-1].text.endswith(SENTENCE_ENDS)
+    return marker in BULLETS + RINGS or in_list or current[-1].text.endswith(SENTENCE_ENDS)
 
 
 def _changes_weight(above: Piece, below: Piece) -> bool:
     return not reads_on(above, below) and abs(share([above], "bold") - share([below], "bold")) > 0.85
+
+
+def _changes_pitch(above: Piece, below: Piece) -> bool:
+    """From prose to a listing, or back. A word or two of code may end a sentence."""
+    monospaced = [{word.style.font_class == "mono" for word in piece.line.words} for piece in (above, below)]
+    return monospaced[0].isdisjoint(monospaced[1]) and below.baseline - above.baseline > 1.5 * below.em
 
 
 def _ends_short(above: Piece, below: Piece, measure: Frame, frame: Frame, body: BodyText) -> bool:

@@ -12,7 +12,14 @@ from inkstyle.layout.geometry import Piece, Slab
 from inkstyle.layout.grid import Grid, Rules
 from inkstyle.layout.headings import BodyText
 from inkstyle.layout.lattices import crossed_grids, stacked_grids
-from inkstyle.layout.unruled import join_crossed, mend_faint_rules, part_columns, part_rows, tabular_stretches
+from inkstyle.layout.unruled import (
+    add_rows_below,
+    join_crossed,
+    mend_faint_rules,
+    part_columns,
+    part_rows,
+    tabular_stretches,
+)
 
 _LEAST_RULED = 0.9
 """The shares of its walls and of its floors that a grid has, together. A diagram or a form of boxes has fewer."""
@@ -26,6 +33,8 @@ def take_tables(rules: Rules, pieces: list[Piece], canvas: Canvas, body: BodyTex
     crossed = sorted(crossed_grids(rules, canvas.em), key=lambda grid: -grid.walls.size)
     for found in [*crossed, *stacked_grids(rules.level, canvas.em)]:
         ruled = len(found.xs) > 2
+        if ruled and len(found.ys) == 2:
+            add_rows_below(found, pieces, canvas.em)
         for grid in [found] if ruled else tabular_stretches(found, _divide(pieces, found)[0]):
             if any(grid.area.overlap(table.area) > 0.1 for table in tables):
                 continue

@@ -30,6 +30,20 @@ def tabular_stretches(grid: Grid, pieces: list[Piece]) -> Iterator[Grid]:
             yield grid.rows(rows[0], rows[-1] + 1)
 
 
+def add_rows_below(head: Grid, pieces: list[Piece], em: float) -> None:
+    """A table may have only its head ruled or shaded. It goes on while text keeps to the head's columns."""
+    area = head.area
+    below = [piece for piece in pieces if piece.middle > area.bottom and area.left < piece.center < area.right]
+    for row in group_rows(below):
+        words = [frame for piece in row for frame in piece.word_frames()]
+        columns = [(head.column_at(word.left - 0.2 * em), head.column_at(word.right + 0.2 * em)) for word in words]
+        is_inside = area.left - em < row[0].left and row[-1].right < area.right + em
+        is_parted = len(set(columns)) > 1 and all(first == last for first, last in columns)
+        if not (is_inside and is_parted and row[0].middle - head.ys[-1] < 2 * em):
+            return
+        head.add_row(row[0].middle + 0.7 * row[0].em)
+
+
 def mend_faint_rules(grid: Grid, pieces: list[Piece]) -> None:
     """A rule that fades in a scan would merge cells. It is there if it parts entries that stand by themselves."""
     drawn = grid.walls.sum() + grid.floors.sum()

@@ -8,7 +8,7 @@ from functools import cache, cached_property, lru_cache
 import numpy as np
 from numpy.typing import ArrayLike
 
-from inkstyle.document import Line, Word
+from inkstyle.document import Line, Word, is_wide
 from inkstyle.lines.strips import Course, Floats, median, smooth_along
 
 _WIDEST_GAP = 2.5  # ems; beyond it lies another cell or column
@@ -18,7 +18,7 @@ _SLOPE_LENGTH = 10  # ems that a line needs to show its own slope
 
 @cache
 def _letter_extent(letter: str) -> tuple[float, float]:
-    if unicodedata.east_asian_width(letter) in "WF":
+    if is_wide(letter):
         return 0.82, 0.1
     base, *marks = list(unicodedata.normalize("NFD", letter))
     accented = any(unicodedata.combining(mark) == 230 for mark in marks)

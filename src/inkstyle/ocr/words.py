@@ -8,6 +8,7 @@ from unicodedata import east_asian_width
 
 import numpy as np
 
+from inkstyle.document import is_wide
 from inkstyle.ocr.alphabet import ALPHABET, FOREIGN
 from inkstyle.ocr.ctc import Frames, Reading
 
@@ -56,7 +57,7 @@ def _gaps(own: Reading, general: Reading) -> list[tuple[float, float, float]]:
         theirs = [x for x in theirs if x not in near]
         at_edge = index in (0, len(own.text) - 1)
         before, after = (general.letters_between(x - 2 * _SAME_GAP, x + 2 * _SAME_GAP).text for x in (start, stop))
-        unspaced = stop - start < _WIDEST_UNSPACED and any(east_asian_width(sign) in "WF" for sign in before + after)
+        unspaced = stop - start < _WIDEST_UNSPACED and any(is_wide(sign) for sign in before + after)
         if near or at_edge or (own.confidences[index] >= _SURE_SPACE and not unspaced):
             gaps.append((start - 1, stop + 1, near[0] if near else (start + stop) / 2))
     return sorted(gaps + [(x - 1, x + 1, x) for x in theirs])
@@ -67,7 +68,7 @@ def _as_foreign(ours: Reading, theirs: Reading) -> str | None:
     foreign = sum(
         sign == FOREIGN and sure for sign, sure in zip(ours.text, ours.confidences > _SURE_FOREIGN, strict=True)
     )
-    if not foreign or any(east_asian_width(sign) in "WF" for sign in theirs.text):
+    if not foreign or any(is_wide(sign) for sign in theirs.text):
         return None
     if 2 * foreign >= len(ours.text) and (set(theirs.text) <= set(ALPHABET) or 2 * len(theirs.text) <= foreign):
         return FOREIGN * len(ours.text)

@@ -2,10 +2,12 @@
 
 from collections.abc import Generator, Iterable
 from contextlib import closing
+from io import IOBase
 
 import numpy as np
 from PIL import Image
 
+from inkstyle.errors import InputError
 from inkstyle.pages.image_file import ImagePages
 from inkstyle.pages.page_image import PageImage
 from inkstyle.pages.pdf import PdfPages, is_pdf
@@ -23,6 +25,8 @@ def open_source(source: Source, password: str | None = None) -> Pages:
     """The pages of `source`, counted but not decoded. The caller closes them, and names the source in errors."""
     if isinstance(source, Image.Image | np.ndarray):
         return PageInMemory(source)
+    if isinstance(source, IOBase):
+        raise InputError("an open file is no source; give its path, or the bytes that `.read()` returns")
     return PdfPages(source, password) if is_pdf(source) else ImagePages(source)
 
 

@@ -73,7 +73,7 @@ def _open_heif(stream: BinaryIO) -> Image.Image:
     try:
         from pillow_heif import HeifImageFile  # not registered with Pillow, which would change it for the whole program
     except ImportError as error:
-        raise InputError("HEIC needs the `heic` extra: pip install 'inkstyle[heic]'") from error
+        raise InputError("HEIC needs the `heic` extra; in the checkout, run pip install '.[heic]'") from error
     return HeifImageFile(stream)  # type: ignore[no-untyped-call]
 
 

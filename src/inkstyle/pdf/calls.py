@@ -41,3 +41,9 @@ def table(name: str, items: Sequence[int], kind: DTypeLike, width: int, of: int 
     outputs = [range(start + column * rows.itemsize, start + rows.nbytes, step) for column in range(count)]
     list(map(function, *inputs, *outputs, strict=False))
     return np.nan_to_num(rows.astype(np.float64), posinf=0, neginf=0)
+
+
+def font_string(getter: Callable[..., int], font: Any) -> str:
+    buffer = ctypes.create_string_buffer(getter(font, None, 0) or 1)
+    getter(font, buffer, len(buffer))
+    return buffer.value.decode("latin-1")

@@ -3,12 +3,11 @@
 import ctypes
 import re
 import struct
-from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
 
 import pypdfium2.raw as pdfium_c
 
+from inkstyle.pdf.calls import font_string
 from inkstyle.pdf.font_names import ANONYMOUS, Face, parse_font_name
 
 # Every viewer draws these faithfully without a font file; for any other it draws a stand-in.
@@ -22,7 +21,7 @@ def read_face(handle: int) -> Face:
     font, file_size = ctypes.cast(handle, pdfium_c.FPDF_FONT), ctypes.c_size_t()
     pdfium_c.FPDFFont_GetFontData(font, None, 0, file_size)
     embedded = pdfium_c.FPDFFont_GetIsEmbedded(font) == 1
-    name = _string(pdfium_c.FPDFFont_GetBaseFontName, font)
+    name = font_string(pdfium_c.FPDFFont_GetBaseFontName, font)
     if not file_size.value and (embedded or not name):
         return replace(ANONYMOUS, unknown=ANONYMOUS.unknown | {"size"})
 
@@ -30,7 +29,7 @@ def read_face(handle: int) -> Face:
     if face is None and embedded:
         file = (ctypes.c_uint8 * file_size.value)()
         pdfium_c.FPDFFont_GetFontData(font, file, len(file), file_size)
-        face = _embedded_face(bytes(file), _string(pdfium_c.FPDFFont_GetFamilyName, font))
+        face = _embedded_face(bytes(file), font_string(pdfium_c.FPDFFont_GetFamilyName, font))
     face = face or ANONYMOUS
 
     angle = ctypes.c_int()
@@ -41,12 +40,6 @@ def read_face(handle: int) -> Face:
     if not embedded and face.family not in _STANDARD_FAMILIES:
         face = replace(face, unknown=face.unknown | {"font", "font_class"})
     return face
-
-
-def _string(getter: Callable[..., int], font: Any) -> str:
-    buffer = ctypes.create_string_buffer(getter(font, None, 0) or 1)
-    getter(font, buffer, len(buffer))
-    return buffer.value.decode("latin-1")
 
 
 def _embedded_face(file: bytes, family: str) -> Face | None:

@@ -1,6 +1,8 @@
 """Spooled pages as a file to download, written by the same step as the command line's."""
 
+import re
 from pathlib import Path, PurePosixPath
+from urllib.parse import quote
 from zipfile import ZIP_DEFLATED, ZIP_STORED, ZipFile
 
 from starlette.responses import FileResponse
@@ -45,14 +47,21 @@ def download(
     paths = job.run(item.name, write_files, *arguments, time_limit=job.config.timeout * len(readable))
     stem = _stem(item.name)
     name = Path(stem + FORMATS[format].suffix)
-    headers = {PROBLEMS_HEADER: ",".join(map(str, pages.troubled[:_MOST_NAMED]))} if pages.troubled else None
+    headers = {PROBLEMS_HEADER: ",".join(map(str, pages.troubled[:_MOST_NAMED]))} if pages.troubled else {}
+    headers["content-disposition"] = _attachment(f"{stem}.zip" if is_zip else name.name)
     if not is_zip:
-        return FileResponse(paths[0], headers=headers, media_type=MEDIA_TYPES[format], filename=name.name)
+        return FileResponse(paths[0], headers=headers, media_type=MEDIA_TYPES[format])
     compression = ZIP_STORED if FORMATS[format].binary else ZIP_DEFLATED
     with writing("the result"), ZipFile(job.folder / "pages.zip", "w", compression) as archive:
         for path, number in zip(paths, readable, strict=True):
             archive.write(path, page_path(name, number))
-    return FileResponse(job.folder / "pages.zip", headers=headers, media_type=ZIP, filename=f"{stem}.zip")
+    return FileResponse(job.folder / "pages.zip", headers=headers, media_type=ZIP)
+
+
+def _attachment(name: str) -> str:
+    """Starlette gives a name with spaces or accents only as `filename*`, which `curl -J` does not know."""
+    plain = re.sub(r"[^\w .,()+-]", "_", name, flags=re.ASCII)
+    return f'attachment; filename="{plain}"' + ("" if plain == name else f"; filename*=utf-8''{quote(name)}")
 
 
 def _stem(name: str) -> str:

@@ -85,7 +85,7 @@ def _restyle(
         return
     corners = line.strip.to_page(boxes[:, [0, 2, 0, 2]], boxes[:, [1, 1, 3, 3]].clip(0, HEIGHT)).round().clip(0, size)
     on_page = np.hstack([corners.min(1), corners.max(1)]).astype(int).tolist()
-    measured, runs = [run.style for run in word.parts for _ in run.text], []
+    measured, runs = word.character_styles, []
     detections, on_page = detections[::order], on_page[::order]
     flags = _steady_flags(found.flags[detections])
     for letter, style, index, box, own in zip(word.text, measured, detections, on_page, flags, strict=True):

@@ -3,7 +3,6 @@
 from dataclasses import replace
 from itertools import groupby
 
-import cv2
 import numpy as np
 
 from inkstyle.handwriting.framing import FRAMED_HEIGHT
@@ -91,7 +90,7 @@ def hand_words(reader: HandReader, page: Pixels, line: SeenLine) -> list[Span]:
     words = []
     for (left, right, _), pixels in zip(line.hands, hand_images(page, line), strict=True):
         reading, first = reader(pixels, _ZOOM), 0
-        if abs(line.contrast) < _FAINT and _sureness(reader(cv2.flip(pixels, 1))) > _sureness(reading) + _CLEARLY:
+        if abs(line.contrast) < _FAINT and _sureness(reader(pixels[:, ::-1].copy())) > _sureness(reading) + _CLEARLY:
             continue  # it shows through from the back
         for span in own_words(reading, round(right - left)):
             first = reading.text.index(span.text, first)

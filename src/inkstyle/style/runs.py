@@ -3,11 +3,10 @@
 import itertools
 from collections.abc import Iterator
 from dataclasses import dataclass
-from unicodedata import east_asian_width
 
 import numpy as np
 
-from inkstyle.document import is_right_to_left
+from inkstyle.document import is_right_to_left, is_wide
 from inkstyle.lines.strips import COLUMN, Floats
 from inkstyle.ocr.ctc import place
 from inkstyle.ocr.words import Span
@@ -62,7 +61,7 @@ def _split(line: SeenLine, span: Span, flags: Floats) -> list[Piece]:
     edges = place(shown, line.frames.reading, span.left, span.right)
     inset = np.diff(edges) / 5  # a column on the edge of a character sees its neighbour too
     letters = mean_between(line.columns[:, FLAG_PART], edges[:-1] + inset, edges[1:] - inset) + _LEAN
-    low_or_wide = [sign in ".,;" or east_asian_width(sign) in "WF" for sign in shown]  # such as 。, which looks lowered
+    low_or_wide = [sign in ".,;" or is_wide(sign) for sign in shown]  # such as 。, which looks lowered
     letters[np.ix_(low_or_wide, [OUTPUT["super"], OUTPUT["sub"]])] = -1
     states = {
         flag: np.array(best_states(letters[:, flag].clip(-_SUREST, _SUREST).tolist(), cost))

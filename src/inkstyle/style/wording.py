@@ -1,5 +1,6 @@
 """A page's words: our own reader's where the gate trusts them, and both readers' together elsewhere."""
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
@@ -7,11 +8,12 @@ import numpy as np
 
 from inkstyle.handwriting.reader import HandReader
 from inkstyle.lines.strips import COLUMN, EM, Floats, Pixels, cut_strip
-from inkstyle.ocr.ctc import Frames
+from inkstyle.ocr.ctc import Frames, place
 from inkstyle.ocr.gate import line_facts, page_facts, risks_of
 from inkstyle.ocr.general import ZOOM, GeneralReader
 from inkstyle.ocr.words import Span, find_words, is_believed
 from inkstyle.perceptron import Perceptron
+from inkstyle.style.attributes import OUTPUT
 from inkstyle.style.hands import hand_words
 from inkstyle.style.seen import SeenLine
 from inkstyle.style.sifting import Wording, sift
@@ -19,6 +21,7 @@ from inkstyle.style.sifting import Wording, sift
 RISK = 0.1  # that the general engine would change a word, above which it is asked
 _BRIDGED = 2.5 * EM  # sure words this short, between doubtful ones, are read with them
 _SHORTEST_LEADER = 6  # dots
+_LEFT_OF_UNDERLINE = re.compile(r"([^_/@]+)(?:(?<=[gjpqy,;)])_|_(?=[jpy(]))([^_/@]+)")
 _BEYOND = 8  # strip pixels of the gap that a stretch takes in
 
 
@@ -34,10 +37,10 @@ def _stretches(words: list[Span], doubtful: np.ndarray) -> Iterator[tuple[int, i
     """The first and last word of each stretch to ask about."""
     indices = np.flatnonzero(doubtful).tolist()
     first = 0
-    for place, index in enumerate(indices):
-        if place + 1 == len(indices) or words[indices[place + 1]].left - words[index].right > _BRIDGED:
+    for position, index in enumerate(indices):
+        if position + 1 == len(indices) or words[indices[position + 1]].left - words[index].right > _BRIDGED:
             yield indices[first], index
-            first = place + 1
+            first = position + 1
 
 
 def read_stretch(general: GeneralReader, pixels: Pixels, line: SeenLine, left: int, right: int) -> list[Span] | None:
@@ -74,6 +77,16 @@ def _line_words(general: Callable[[], GeneralReader], page: Pixels, line: SeenLi
     return words
 
 
+def _parted_at_underline(line: SeenLine, span: Span) -> list[Span]:
+    """A browser breaks an underline at descenders, and what is left of it in a space looks like an underscore."""
+    if not (match := _LEFT_OF_UNDERLINE.fullmatch(span.text)):
+        return [span]
+    if np.median(line.columns[int(span.left) // COLUMN : int(span.right) // COLUMN + 1, OUTPUT["underline"]]) < 0:
+        return [span]
+    left, right = place(span.text, line.frames.reading, span.left, span.right)[match.end(1) :][:2].tolist()
+    return [replace(span, text=match[1], right=left), replace(span, text=match[2], left=right)]
+
+
 def _with_hands(
     general: Callable[[], GeneralReader], hand: HandReader, page: Pixels, line: SeenLine, risks: Floats
 ) -> list[Span]:
@@ -99,4 +112,8 @@ def word_lines(
         else _line_words(general, page, line, own_risks)
         for line, own_risks in zip(lines, np.split(risks, np.cumsum(counts)[:-1]), strict=False)
     ]
-    return sift(lines, read)
+    parted = (
+        spans and [part for span in spans for part in _parted_at_underline(line, span)]
+        for line, spans in zip(lines, read, strict=True)
+    )
+    return sift(lines, list(parted))

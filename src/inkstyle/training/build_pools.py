@@ -7,7 +7,7 @@ from itertools import chain
 from inkstyle.training.pool import Pool, is_finished, write_pool
 from inkstyle.training.progress import tracked
 from inkstyle.training.recipe import Recipe
-from inkstyle.training.sources import make_pages, open_source
+from inkstyle.training.source_tasks import make_pages, open_source
 
 STRIP_WIDTH = 256  # the paper's segment, our unit for amounts of text
 

@@ -14,7 +14,7 @@ from inkstyle.clones import STAND_INS
 from inkstyle.errors import InputError
 from inkstyle.files import write_atomically
 from inkstyle.fonts import catalogue
-from inkstyle.fonts.files import FontFace, read_faces
+from inkstyle.fonts.files import FontFace, read_faces, style_name
 from inkstyle.fonts.odds import Calibration, Sample, evidence, log_priors
 from inkstyle.fonts.specimens import EM, draw_lines, draw_specimen
 from inkstyle.identify import COMMON_IN_PICTURES, STRICTNESS
@@ -34,9 +34,9 @@ _STRANGERS = 0.25  # the share of pictures that are expected to be in a font tha
 _FIRST_GUESS = Calibration([3.5, 0, 0, 0, 0, 0], [0.6, 0, 0, 0, 0, 0])
 
 
-def style_name(face: Face) -> str:
+def style_of(face: Face) -> str:
     weight = _WEIGHTS[min(_WEIGHTS, key=lambda weight: abs(weight - face.weight))]
-    return f"{weight} {'Italic' if face.italic else ''}".strip() or "Regular"
+    return style_name(weight, face.italic)
 
 
 def chosen_faces(family: Family) -> list[Face]:
@@ -44,8 +44,8 @@ def chosen_faces(family: Family) -> list[Face]:
     counts: Counter[str] = Counter()
     chosen = []
     for face in sorted(family.faces, key=lambda face: (face.design != family.name, FROM_PDFS not in face.path)):
-        counts[style_name(face)] += 1
-        if counts[style_name(face)] <= (_MOST_OF_A_STYLE if family.name in POPULARITY else 1):
+        counts[style_of(face)] += 1
+        if counts[style_of(face)] <= (_MOST_OF_A_STYLE if family.name in POPULARITY else 1):
             chosen.append(face)
     return chosen
 
@@ -60,7 +60,7 @@ def _embed_family(model: StyleModel, folder: Path, family: Family) -> list[catal
         except InputError:  # FreeType refuses some outlines that the index let pass
             continue
         embedded = embed_specimen(model.line, model.embedding, specimen)
-        faces.append(catalogue.Face(catalogue.Family(*described), style_name(face), *embedded))  # type: ignore[arg-type]
+        faces.append(catalogue.Face(catalogue.Family(*described), style_of(face), *embedded))  # type: ignore[arg-type]
     return faces
 
 

@@ -21,7 +21,7 @@ from inkstyle.lines.strips import (
 )
 from inkstyle.scanner import Device, capture, move_points
 from inkstyle.style.attributes import FLAGS
-from inkstyle.training.labels import LINE, UNKNOWN, Rows, Sheet
+from inkstyle.training.labels import LINE, UNKNOWN, Rows, Sheet, words_of
 from inkstyle.training.pool import PoolPage
 
 _SMALLEST_EM = 7.0
@@ -92,7 +92,7 @@ def unlabel_erased_rules(grey: Pixels, rows: Rows) -> None:
     """A threshold can erase a thin or pale rule and leave its words. Changes `rows`."""
     ink = to_ink(grey, *grey_levels(grey))
     ink = np.maximum(ink[1:], ink[:-1])  # a rule may step from row to row
-    for word in np.split(rows, np.flatnonzero(rows["starts_word"])[1:]):
+    for word in words_of(rows):
         for name, (top, bottom, least) in _RULE_BANDS.items():
             flags = [FLAGS.index(name), FLAGS.index(f"double_{name}")]
             ruled = np.flatnonzero(word["flags"][:, flags[0]] == 1)

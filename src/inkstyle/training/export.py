@@ -23,7 +23,6 @@ from inkstyle.training.detector.network import CoreNetwork
 from inkstyle.training.detector.tiles import load_tiles
 from inkstyle.training.gate import train_gate
 from inkstyle.training.inks import train_inks
-from inkstyle.training.loop import load_checkpoint, load_part
 from inkstyle.training.onnx_files import check_parity, write_onnx
 from inkstyle.training.pool import Pool
 from inkstyle.training.quantize import quantize
@@ -32,7 +31,7 @@ from inkstyle.training.spotter.stage import export_spotter
 from inkstyle.training.taco.finetune import load_finetuned
 from inkstyle.training.taco.model import Inference, LineModel
 from inkstyle.training.taco.stored import WEIGHTS_FILE, save_weights
-from inkstyle.training.weight_files import write_weights
+from inkstyle.training.weight_files import load_checkpoint, load_part, write_weights
 from inkstyle.training.windows import Windows
 
 _EXAMPLES = 24  # from each pool, that show the range of the activations

@@ -23,7 +23,7 @@ from inkstyle.training.detector.pages import marked_pages
 from inkstyle.training.perceptrons import fit_perceptron
 from inkstyle.training.progress import tracked
 from inkstyle.training.recipe import Recipe
-from inkstyle.training.sources import open_source
+from inkstyle.training.source_tasks import open_source
 
 _LINES_A_PAGE = 10  # many pages teach more than many lines
 

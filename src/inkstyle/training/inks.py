@@ -22,12 +22,13 @@ from inkstyle.style.columns import LineNetwork
 from inkstyle.style.model import INKS_FILE, LINE_FILE
 from inkstyle.style.seen import look
 from inkstyle.training.cutting import cut_lines
-from inkstyle.training.labels import Sheet
+from inkstyle.training.labels import Sheet, words_of
 from inkstyle.training.perceptrons import fit_perceptron
 from inkstyle.training.printed_pdfs import PrintedPdfs
 from inkstyle.training.progress import tracked
 from inkstyle.training.recipe import Recipe
-from inkstyle.training.sources import SyntheticPages, open_source
+from inkstyle.training.source_tasks import open_source
+from inkstyle.training.synthetic_pages import SyntheticPages
 
 _DEVICES = {"scan": 4.0, "photo": 5.0, "worn": 0.5, "screen": 0.5}
 _BLACK, _WHITE, _RIGHT = 80 / 255, 228 / 255, 40 / 255
@@ -51,7 +52,7 @@ def ink_examples(network: LineNetwork, recipe: Recipe, name: str, count: int) ->
         page, cut = cut_lines(sheet, device, rng)
         lines, colors = [], []
         for line, (_, rows) in zip(look(network, to_grey(page), [strip.course for strip, _ in cut]), cut, strict=True):
-            words = np.split(rows, np.flatnonzero(rows["starts_word"])[1:])
+            words = words_of(rows)
             lines.append((line, [Span("x" * len(word), word["box"][0, 0], word["box"][-1, 2]) for word in words]))
             colors += [word["color"][len(word) // 2] for word in words]
         if lines and not (swatches := Swatches.of(page, lines)).is_exact:

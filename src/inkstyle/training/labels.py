@@ -50,3 +50,8 @@ class Sheet:
     dpi: float
     lines: list[Rows]
     fonts: list[str]
+
+
+def words_of(rows: NDArray[Any]) -> list[NDArray[Any]]:
+    """A line's characters, word by word."""
+    return np.split(rows, np.flatnonzero(rows["starts_word"])[1:])

@@ -18,8 +18,9 @@ from lightning.pytorch.utilities.exceptions import SIGTERMException
 from torch import Tensor
 from torch.utils.data import DataLoader, IterableDataset
 
-from inkstyle.errors import InputError, OutputError, UsageError
+from inkstyle.errors import OutputError, UsageError
 from inkstyle.training.recipe import StageRecipe
+from inkstyle.training.weight_files import load_checkpoint, load_state
 from inkstyle.training.whole_batch import batch_norms_shared
 
 Batch = dict[str, Tensor]
@@ -38,7 +39,7 @@ class Stage(lightning.LightningModule):
         raise NotImplementedError
 
     def figures(self) -> dict[str, float]:
-        raise NotImplementedError
+        return {}
 
     def training_step(self, batch: Batch) -> dict[str, Tensor]:
         with batch_norms_shared():
@@ -120,30 +121,6 @@ def logged_figures(checkpoint: Path) -> list[dict[str, float]]:
     """What the run that made `checkpoint` has shown so far."""
     log = checkpoint.with_name(_FIGURES)
     return [json.loads(line) for line in log.read_text(encoding="utf-8").splitlines()] if log.exists() else []
-
-
-def load_checkpoint(path: Path) -> dict[str, Any]:
-    if not path.exists():
-        raise InputError(f"{path}: no checkpoint; run the stage `{path.parent.name}` first")
-    try:
-        checkpoint: dict[str, Any] = torch.load(path, map_location="cpu", weights_only=True)
-    except Exception as error:  # unpickling raises every kind of error
-        raise InputError(f"{path}: the checkpoint is damaged or cannot be read") from error
-    return checkpoint
-
-
-def load_state(module: torch.nn.Module, state: dict[str, Tensor], path: Path) -> None:
-    """Give `module` weights that came from `path`."""
-    try:
-        module.load_state_dict(state)
-    except RuntimeError as error:
-        raise InputError(f"{path}: these weights do not fit the recipe's model") from error
-
-
-def load_part(module: torch.nn.Module, path: Path, attribute: str) -> None:
-    """Give `module` the weights that one attribute of a stage has in a checkpoint."""
-    state, prefix = load_checkpoint(path)["state_dict"], f"{attribute}."
-    load_state(module, {name.removeprefix(prefix): state[name] for name in state if name.startswith(prefix)}, path)
 
 
 def fit(stage: Stage, sample: Sampler, recipe: StageRecipe, checkpoint: Path) -> None:

@@ -54,4 +54,5 @@ def new_model(output: Path, inputs: Sequence[Path], settings: object) -> Iterato
         if output.exists():
             output.rmdir()  # it is empty, and Windows would not rename over it
         (work / "model").rename(output)
-    _clear(work)
+    for each in list(work.parent.glob("[0-9a-f]" * len(work.name))):  # also those of calls with other settings
+        _clear(each)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from inkstyle.errors import InputError, UsageError
+from inkstyle.errors import InputError
 from inkstyle.lines.strips import HEIGHT, Pixels
 from inkstyle.training.labels import CHARACTER, LINE, UNKNOWN, Rows
 from inkstyle.training.recipe import Recipe, StageRecipe
@@ -62,8 +62,7 @@ def _require_finished(folder: Path) -> None:
 
 def require_pools(recipe: Recipe, stage: StageRecipe) -> None:
     """Fail now, not at the first checkpoint, if a pool that the stage needs is missing."""
-    if not sum(stage.pools.values()):
-        raise UsageError("the recipe gives this stage no `pools` to train on")
+    stage.shares()
     for name in (*stage.pools, *stage.validation):
         _require_finished(recipe.pool(name))
 
@@ -86,3 +85,8 @@ class Pool:
         columns = self.tape[self.line_starts[index] : self.line_starts[index + 1]].swapaxes(0, 1)
         pixels = np.ascontiguousarray(columns if columns.shape[2] == 3 else columns[..., 0])
         return pixels, self.characters[self.first_characters[index] : self.first_characters[index + 1]]
+
+
+def open_pools(recipe: Recipe, stage: StageRecipe) -> tuple[list[Pool], list[float]]:
+    """A stage's pools, and the share of each."""
+    return [Pool(recipe.pool(name)) for name in stage.pools], stage.shares()

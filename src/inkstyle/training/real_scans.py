@@ -9,7 +9,7 @@ import numpy as np
 
 from inkstyle.lines.detect import GeneralDetector
 from inkstyle.lines.strips import BASELINE, HEIGHT, Strip, cut_strip, grey_levels, to_grey, to_ink
-from inkstyle.pages import PageImage, naming, open_source
+from inkstyle.pages import SUFFIXES, PageImage, naming, open_source
 from inkstyle.training.cutting import pack_lines
 from inkstyle.training.labels import CHARACTER, UNKNOWN, Rows
 from inkstyle.training.pool import PoolPage
@@ -39,7 +39,7 @@ class RealScans:
     def __init__(self, recipe: PoolRecipe) -> None:
         self.recipe = recipe
         self.pages: list[tuple[Path | zipfile.Path, int]] = []
-        for file in list_files(recipe, ".jpg", ".jpeg", ".png", ".tif", ".tiff", ".pdf"):
+        for file in list_files(recipe, *SUFFIXES):
             with naming(Path(file.name)), closing(open_source(_source(file))) as pages:
                 self.pages += [(file, number) for number in range(1, pages.count + 1)]
 

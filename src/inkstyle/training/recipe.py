@@ -60,6 +60,12 @@ class StageRecipe:
     processes: int = 1  # on each machine, one for each GPU
     machines: int = 1
 
+    def shares(self) -> list[float]:
+        """Of the pools."""
+        if not sum(self.pools.values()):
+            raise UsageError("the recipe gives this stage no `pools` to train on")
+        return list(self.pools.values())
+
 
 @dataclass(frozen=True)
 class PretrainRecipe(StageRecipe):

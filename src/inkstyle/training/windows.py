@@ -1,19 +1,16 @@
 """Training samples for the line model: windows of a pool's tape, with a target for every column and frame."""
 
-from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
-import torch
 from numpy.typing import NDArray
 
 from inkstyle.lines.strips import BASELINE, COLUMN, EM, HEIGHT, to_grey, to_ink
 from inkstyle.ocr.alphabet import ALPHABET, BLANK, FOREIGN, FRAME
+from inkstyle.training.batches import Arrays
 from inkstyle.training.labels import UNKNOWN
-from inkstyle.training.loop import Batch, Sampler
 from inkstyle.training.pool import Pool
 
-Arrays = dict[str, NDArray[Any]]
 _SPACE = ALPHABET.index(" ")
 _CLASS_OF_CODE = np.full(0x110001, ALPHABET.index(FOREIGN), np.int16)
 _CLASS_OF_CODE[[ord(character) for character in ALPHABET]] = range(len(ALPHABET))
@@ -100,18 +97,3 @@ class Windows:
 
     def draw(self, count: int, width: int, rng: np.random.Generator) -> Arrays:
         return self.at(rng.integers(len(self.pool.tape) - width, size=count), width)
-
-
-def join(parts: list[Arrays]) -> Batch:
-    return {name: torch.from_numpy(np.concatenate([part[name] for part in parts])) for name in parts[0]}
-
-
-def share_out(count: int, shares: list[float]) -> list[int]:
-    """Whole numbers in the proportions of `shares` that add up to `count`."""
-    return np.diff(np.round(np.cumsum([0, *shares]) / sum(shares) * count)).astype(int).tolist()  # type: ignore[no-any-return]
-
-
-def mixed(draws: Sequence[Callable[..., Arrays]], shares: list[float], batch: int) -> Sampler:
-    """Batches to which each source gives its share. A draw takes `count` and `rng`."""
-    parts = list(zip(draws, share_out(batch, shares), strict=True))
-    return lambda rng: join([draw(count=count, rng=rng) for draw, count in parts if count])

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
-from inkstyle.cli.read import JobsOption
+from inkstyle.cli.options import JobsOption
 from inkstyle.cli.train.common import train_extra
 from inkstyle.errors import SetupError
 
@@ -38,8 +38,8 @@ def fonts(recipe: RecipePath) -> None:
 
         loaded = load_recipe(recipe)
         folder = loaded.fonts
+        rebuild_pdf_fonts(loaded)  # first, since it finds a wrong path before the long download
         failures = fetch_fonts(folder)
-        rebuild_pdf_fonts(loaded)
         save_word_lists(folder)
         typer.echo(f"{folder}: {len(index_fonts(folder))} families", err=True)
     if failures:

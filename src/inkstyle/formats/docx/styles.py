@@ -2,14 +2,13 @@
 
 from collections import defaultdict
 
-from inkstyle.document import Block, Style
+from inkstyle.document import MAX_LEVEL, Block, Style, heading_level
 from inkstyle.formats.docx.changes import Changes
 from inkstyle.formats.docx.markup import Element, hex_color, outside_word, shading, w
 from inkstyle.formats.fallback_fonts import fallback_for, font_name, safe_font_name
 from inkstyle.formats.flow import Passage
 from inkstyle.formats.palette import WHITE
 from inkstyle.formats.spans import Span, base_style
-from inkstyle.layout.headings import MAX_LEVEL
 
 NORMAL, LIST_PARAGRAPH, HEADER, FOOTER = "Normal", "ListParagraph", "Header", "Footer"
 _DEFAULT_SIZE = 11.0
@@ -81,7 +80,7 @@ class Styles:
 
 def style_id(block: Block) -> str:
     if block.kind == "heading":
-        return f"Heading{min(block.level or 1, MAX_LEVEL)}"
+        return f"Heading{heading_level(block)}"
     return {"list_item": LIST_PARAGRAPH, "header": HEADER, "footer": FOOTER}.get(block.kind, NORMAL)
 
 

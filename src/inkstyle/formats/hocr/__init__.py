@@ -6,7 +6,7 @@ from itertools import count
 
 from lxml import etree
 
-from inkstyle.document import Block, Line, Page, Struck, enclose
+from inkstyle.document import Block, Line, Page, Struck, enclose, heading_level
 from inkstyle.formats.hocr.keep import kept_file
 from inkstyle.formats.hocr.look import add_text, add_word, bbox
 from inkstyle.formats.markup import Element, add
@@ -63,7 +63,7 @@ def _page(page: Page, index: int, name: str, struck: Struck) -> Element:
 
 def _add_block(parent: Element, block: Block, cells: list[list[Line]], rotation: int, ids: Iterator[str]) -> None:
     area = _add_row(parent, "div", _AREAS.get(block.kind, "ocr_carea"), f"block_{next(ids)}", bbox(block.box))
-    tag = f"h{min(max(block.level or 1, 1), 6)}" if block.kind == "heading" else "p"
+    tag = f"h{heading_level(block)}" if block.kind == "heading" else "p"
     for lines in cells:
         paragraph = _add_row(area, tag, "ocr_par", f"par_{next(ids)}", bbox(enclose([line.box for line in lines])))
         for line in lines:

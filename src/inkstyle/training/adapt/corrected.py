@@ -25,7 +25,7 @@ from inkstyle.training.cutting import cut_line, pack_lines
 from inkstyle.training.labels import CHARACTER, UNKNOWN, Rows, Sheet
 from inkstyle.training.pool import PoolPage
 from inkstyle.training.redline import redline
-from inkstyle.turning import upright
+from inkstyle.turning import turn_pixels, upright
 
 _COPIES = 4  # of each page: as it is, and then a little damaged
 
@@ -49,7 +49,7 @@ def _rows(line: WordedLine, dpi: float, fonts: dict[str, int]) -> Iterator[tuple
     """In strip pixels. No colour is taken for true: the ink as it was printed is unknown."""
     for word, span in zip(line.given or (), line.spans, strict=True):
         order = -1 if is_right_to_left(word.text) else 1
-        styles = [run.style for run in word.parts for _ in run.text]
+        styles = word.character_styles
         edges = place(word.text[::order], line.seen.frames.reading, span.left, span.right)
         for index, (letter, style) in enumerate(zip(word.text[::order], styles[::order], strict=True)):
             box = edges[index], BASELINE - 0.8 * EM, edges[index + 1], BASELINE + 0.2 * EM
@@ -102,7 +102,7 @@ class CorrectedPages:
             for line in upright(page).lines
             if (words := [_as_truth(word) for word in line.words if word.text.strip()])
         ]
-        pixels = np.ascontiguousarray(np.rot90(image.pixels, -page.rotation // 90))
+        pixels = turn_pixels(image.pixels, page.rotation)
         return Specimen(f"{file.stem}-p{page.number}", PageImage(page.number, pixels, page.dpi), lines)
 
     def make(self, index: int, rng: np.random.Generator) -> list[PoolPage | None]:

@@ -22,9 +22,10 @@ from inkstyle.training.printed_pdfs import PrintedPdfs
 from inkstyle.training.progress import tracked
 from inkstyle.training.real_scans import RealScans
 from inkstyle.training.recipe import AdaptRecipe, PoolRecipe
-from inkstyle.training.sources import Source, SyntheticPages
+from inkstyle.training.sources import Source
 from inkstyle.training.synth.faces import index_fonts
 from inkstyle.training.synth.text import save_word_lists
+from inkstyle.training.synthetic_pages import SyntheticPages
 
 _HELD_OUT_EVERY, _MOST_HELD_OUT = 5, 20
 _PDF_COPIES = 3

@@ -12,6 +12,7 @@ from torch.nn import functional
 
 from inkstyle.runtime import WEIGHTS
 from inkstyle.training import optimizers
+from inkstyle.training.batches import join, mixed
 from inkstyle.training.loop import Batch, Sampler, Stage, fit
 from inkstyle.training.pool import Pool
 from inkstyle.training.recipe import AdaptRecipe, EncoderRecipe, PretrainRecipe
@@ -22,7 +23,7 @@ from inkstyle.training.taco.pretrain import Contrast
 from inkstyle.training.taco.segments import draw_views
 from inkstyle.training.taco.stored import WEIGHTS_FILE, load_weights, stored_fonts
 from inkstyle.training.taco.variants import squeeze
-from inkstyle.training.windows import Windows, join, mixed
+from inkstyle.training.windows import Windows
 
 _WINDOW = 384
 _WEIGHTS = {"font": 2, "passage_font": 2, "bold": 18, "italic": 7, "underline": 12, "strike": 8, "log_em": 20}
@@ -74,9 +75,6 @@ class Adaptation(Stage):
             shown["contrast"] = self.contrast(self.model.encoder, batch["views"], batch["widths"])["loss"]
             loss = loss + shown["contrast"]
         return {"loss": loss} | {name: part.detach() for name, part in shown.items()}
-
-    def figures(self) -> dict[str, float]:
-        return {}  # the held-out pages are read with the exported model
 
     def configure_optimizers(self) -> Any:
         return optimizers.configure(self, self.model.encoder, self.recipe)

@@ -13,7 +13,7 @@ from inkstyle.pages import PageImage
 from inkstyle.scanner import Device, capture
 from inkstyle.style.attributes import FLAGS
 from inkstyle.training.cutting import still_visible
-from inkstyle.training.labels import UNKNOWN, Rows, Sheet
+from inkstyle.training.labels import UNKNOWN, Rows, Sheet, words_of
 
 
 def _word(rows: Rows, fonts: list[str], transform: NDArray[np.float64]) -> Word:
@@ -41,7 +41,7 @@ def printed_specimen(
     for sheet, device in list(sheets(index, rng))[:1]:
         grey, transform = capture(sheet.pixels, sheet.dpi, device, rng)
         legible = [rows for rows in (still_visible(rows, device) for rows in sheet.lines) if rows is not None]
-        split = (np.split(rows, np.flatnonzero(rows["starts_word"][1:]) + 1) for rows in legible)
+        split = map(words_of, legible)
         lines = [Line(words=[_word(rows, sheet.fonts, transform) for rows in words]) for words in split]
         pixels = to_rgb(grey)
         return Specimen(str(index), PageImage(1, pixels, device.dpi), lines) if lines else None

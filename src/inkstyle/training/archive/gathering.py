@@ -12,6 +12,7 @@ from pathlib import Path, PurePosixPath
 
 import pyarrow
 from pyarrow import parquet
+from rapidfuzz import fuzz
 
 from inkstyle.errors import InputError
 from inkstyle.formats.markup import decode, parse_markup
@@ -28,6 +29,7 @@ from inkstyle.training.cmtco.samples import Sample, framed, parquet_samples
 File = Path | zipfile.Path
 _PAIRED = ".gt.txt"
 _LARGEST_FILE = 2**30
+_SAME_TEXT = 80  # of 100
 
 
 @dataclass
@@ -40,6 +42,13 @@ class Gathered:
     """The validation rows of a Parquet file."""
     untranscribed: list[Pixels] = field(default_factory=list)
     unusable: int = 0
+
+    def leave_out(self, lines: Sequence[Sample]) -> None:
+        """Those with the same pixels, as when `lines` come from a folder inside an input."""
+        known = {pixels.tobytes() for pixels, _ in lines}
+        pages = ([line for line in page if line[0].tobytes() not in known] for page in self.pages)
+        self.pages = list(filter(None, pages))
+        self.untranscribed = [pixels for pixels in self.untranscribed if pixels.tobytes() not in known]
 
     def add(self, lines: Sequence[Sample]) -> None:
         small = framed(lines)
@@ -85,9 +94,9 @@ class _Images:
         """The nearest with one of `stems`, and any suffixes. Transkribus puts images a folder above the XML."""
         for stem in stems:
             nearness = {
-                each: len(posixpath.commonpath([posixpath.dirname(each), name]))
+                each: (len(posixpath.commonpath([folder, name])), folder == posixpath.dirname(name))
                 for each in self._by_stem[stem.split(".")[0]]
-                if f"{PurePosixPath(each).name}.".startswith(f"{stem}.")
+                if f"{PurePosixPath(each).name}.".startswith(f"{stem}.") and (folder := posixpath.dirname(each))
             }
             nearest = [each for each in nearness if nearness[each] == max(nearness.values())]
             if len(set(map(posixpath.dirname, nearest))) > 1:
@@ -131,9 +140,18 @@ def _add_parquet(gathered: Gathered, name: str, file: File) -> None:
         gathered.set_aside += framed(line for line in held_out if line[1].strip())
 
 
+def _claim(used: dict[str, tuple[str, str]], image: str, name: str, text: str) -> bool:
+    """Whether this is the image's first transcription. Transkribus can export a page in both formats."""
+    first_name, first_text = used.setdefault(image, (name, text))
+    if fuzz.token_sort_ratio(text, first_text) < _SAME_TEXT:
+        raise InputError(f"{first_name} has another text for {image}; one of the two may lack its own image")
+    return first_name == name
+
+
 def gather(paths: Sequence[Path]) -> Gathered:
     files = {name: file for path in paths for name, file in _files(path)}
-    gathered, images, used = Gathered(), _Images(files), set[str]()
+    gathered, images = Gathered(), _Images(files)
+    used: dict[str, tuple[str, str]] = {}  # for each image, the name and the text of its transcription
     for name, file in files.items():
         if name.lower().endswith(".parquet"):
             _add_parquet(gathered, name, file)
@@ -142,15 +160,19 @@ def gather(paths: Sequence[Path]) -> Gathered:
                 text = decode(_bytes_of(file))
                 if len(text.strip().splitlines()) > 1:
                     raise InputError(f"it has several lines, and a {_PAIRED} file is for the image of one line")
-                used.add(image := images.belonging_to(name, PurePosixPath(name).name[: -len(_PAIRED)]))
+                image = images.belonging_to(name, PurePosixPath(name).name[: -len(_PAIRED)])
+                if not _claim(used, image, name, text):
+                    continue
             gathered.add([(to_grey(next(images.pages(image)).pixels), text)])
         elif name.lower().endswith(".xml"):
             with naming(name):
                 stated, pages = _transcription(file)
                 stem = re.sub(r"(?i)(\.alto|\.page)?\.xml$", "", PurePosixPath(name).name)
-                if not any(page.lines for page in pages) or (image := images.belonging_to(name, *stated, stem)) in used:
-                    continue  # Transkribus can export a page in both formats
-            used.add(image)
+                if not any(page.lines for page in pages):
+                    continue
+                text = " ".join(piece.text for page in pages for line in page.lines for piece in line)
+                if not _claim(used, image := images.belonging_to(name, *stated, stem), name, text):
+                    continue
             for picture, page in zip(images.pages(image), pages, strict=False):
                 with naming(name):
                     lines = list(outlined_lines(picture, page))

@@ -32,15 +32,17 @@ _SETTINGS = RecogniserRecipe(batch=32, learning_rate=4e-4, weight_decay=0.05, au
 
 def _split(gathered: Gathered, validation: Sequence[Path]) -> tuple[list[Sample], list[Sample]]:
     """Lines to train on, and lines to report on."""
-    held_out, groups = gathered.set_aside, gathered.pages
+    held_out = gathered.set_aside
     if validation:
         given = gather(validation)
         if not (held_out := [line for page in (*given.pages, given.set_aside) for line in page]):
             raise InputError("--validation holds no transcribed line")
+    gathered.leave_out(held_out)
+    groups = gathered.pages
     if (count := sum(map(len, groups))) < FEWEST_LINES:
         raise InputError(
             f"found {count} transcribed lines, and at least {FEWEST_LINES} are needed; give ALTO, PAGE or .gt.txt "
-            "files together with their images, or Parquet"
+            "files that have a text for each line, with their images, or Parquet whose `split`, if any, is `train`"
         )
     if len(groups) < _FEWEST_PAGES:
         groups = [[line] for page in groups for line in page]
@@ -96,6 +98,7 @@ def train_handwriting(
         network = train_recogniser(recipe, Mixture([own], [1]), {}, "transcribed")
         after = export_recogniser(network, language, [held_out], model)
         if guessed := _self_labelled(model, gathered.untranscribed):
+            print(f"Training again, with {len(guessed)} lines that the model has read itself.", file=sys.stderr)
             share = min(len(guessed) / len(own), 2)
             recipe = replace(recipe, finetune=replace(settings, steps=round(settings.steps * (1 + share))))
             rival = train_recogniser(recipe, Mixture([own, Samples(guessed)], [1, share]), {}, "all")

@@ -4,10 +4,11 @@ import numpy as np
 
 from inkstyle.lines.strips import HEIGHT, encoder_input
 from inkstyle.style.characters import WINDOW
+from inkstyle.training.batches import Arrays
 from inkstyle.training.characters.cells import cells_of
 from inkstyle.training.pool import Pool
 from inkstyle.training.taco.six_heads import labels_of
-from inkstyle.training.windows import Arrays, Windows, font_classes
+from inkstyle.training.windows import Windows, font_classes
 
 _MOST = 48  # characters in a window; only rows of dots have more
 

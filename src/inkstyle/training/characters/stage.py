@@ -13,16 +13,17 @@ from inkstyle.files import write_atomically
 from inkstyle.lines.strips import HEIGHT
 from inkstyle.style.characters import WINDOW
 from inkstyle.training import optimizers
+from inkstyle.training.batches import join, mixed
 from inkstyle.training.characters.matching import assign, character_figures, detection_loss
 from inkstyle.training.characters.network import CharacterNetwork, Exported
 from inkstyle.training.characters.samples import CharacterWindows
-from inkstyle.training.loop import Batch, Stage, fit, load_checkpoint, load_part
+from inkstyle.training.loop import Batch, Stage, fit
 from inkstyle.training.onnx_files import check_parity, write_onnx
-from inkstyle.training.pool import Pool
+from inkstyle.training.pool import Pool, open_pools
 from inkstyle.training.recipe import Recipe
 from inkstyle.training.taco.font_list import stage_fonts
 from inkstyle.training.taco.pretrain import start_encoder
-from inkstyle.training.windows import join, mixed
+from inkstyle.training.weight_files import load_checkpoint, load_part
 
 _ATTRIBUTE_WEIGHT = 0.4
 _AT_ONCE = 64
@@ -74,7 +75,7 @@ def scored_windows(recipe: Recipe, pool: str, fonts: list[str]) -> Batch:
 
 def train_characters(recipe: Recipe) -> None:
     settings, checkpoint = recipe.characters, recipe.checkpoint("characters")
-    pools, shares = [Pool(recipe.pool(name)) for name in settings.pools], list(settings.pools.values())
+    pools, shares = open_pools(recipe, settings)
     fonts = stage_fonts(pools, shares, checkpoint)
     sample = mixed([CharacterWindows(pool, fonts, recipe.encoder.color).draw for pool in pools], shares, settings.batch)
 

@@ -10,6 +10,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn.utils.rnn import pad_sequence
 
+from inkstyle.errors import InputError
 from inkstyle.evaluation.text import error_rates
 from inkstyle.handwriting.framing import to_input
 from inkstyle.ocr.alphabet import BLANK, FOREIGN
@@ -18,7 +19,8 @@ from inkstyle.training.cmtco.network import Recogniser, Shape, stored_recogniser
 from inkstyle.training.cmtco.recipe import HandRecipe, RecogniserRecipe
 from inkstyle.training.cmtco.samples import Mixture, Sample, Samples, open_pools
 from inkstyle.training.cmtco.text_aug import AUGMENTATIONS
-from inkstyle.training.loop import Batch, Stage, fit, load_checkpoint, load_part, load_state
+from inkstyle.training.loop import Batch, Stage, fit
+from inkstyle.training.weight_files import load_checkpoint, load_part, load_state
 
 _AT_ONCE = 64
 
@@ -116,6 +118,9 @@ def train_recogniser(
     settings, checkpoint = recipe.finetune, recipe.checkpoint(name)
     if checkpoint.exists():
         network = trained_recogniser(checkpoint, settings.dropout)
+        wanted = Shape(network.shape.characters, recipe.encoder.width_factor, settings.hidden, settings.decoder)
+        if network.shape != wanted and not (settings.start_from and Path(settings.start_from).is_dir()):
+            raise InputError(f"{checkpoint}: these weights do not fit the recipe's model")
     else:
         network = starting_recogniser(recipe, [text for _, text in mixture.samples])
     stage = Recognition(network, settings, validation)

@@ -74,9 +74,6 @@ class MomentumContrast(Stage):
         loss = contrast + self.settings.movement_weight * movement
         return {"loss": loss, "contrast": contrast.detach(), "movement": movement.detach(), "spread": spread(queries)}
 
-    def figures(self) -> dict[str, float]:
-        return {}  # fine-tuning with a frozen encoder is the probe
-
     def configure_optimizers(self) -> Any:
         return optimizers.configure(self, self.encoder, self.settings)
 

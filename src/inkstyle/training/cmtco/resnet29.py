@@ -5,7 +5,7 @@ from collections import OrderedDict
 import torch
 from torch import Tensor, nn
 
-from inkstyle.training.taco.maem import conv_block
+from inkstyle.training.layers import conv_block
 
 WORD_SIZE = (100, 32)  # width and height
 _FEWEST = 16  # channels. A processor takes as long over fewer

@@ -7,16 +7,15 @@ from io import BytesIO
 from pathlib import Path
 
 import numpy as np
-import pyarrow
-from pyarrow import parquet
 
-from inkstyle.errors import InputError, UsageError
+from inkstyle.errors import InputError
 from inkstyle.handwriting.framing import STRIDE, frame_line, input_width
 from inkstyle.lines.strips import Floats, Pixels, to_grey
-from inkstyle.pages import open_pages
+from inkstyle.pages import naming, open_pages
 from inkstyle.training.cmtco.font_lines import font_lines
 from inkstyle.training.cmtco.recipe import HandRecipe, SamplesRecipe
 from inkstyle.training.cmtco.resnet29 import WORD_SIZE
+from inkstyle.training.parquet_rows import parquet_rows
 from inkstyle.training.recipe import StageRecipe
 
 Sample = tuple[Pixels, str]
@@ -28,16 +27,9 @@ for _cache in ("ONEDNN_PRIMITIVE_CACHE_CAPACITY", "LRU_CACHE_CAPACITY"):
 
 
 def parquet_samples(file: Path | BytesIO, name: str, where: dict[str, str], share: float = 1.0) -> list[Sample]:
-    filters = [(column, "=", value) for column, value in where.items()]
-    try:
-        table = parquet.read_table(file, columns=["image", "text"], filters=filters or None)
-        rows = np.random.default_rng(0).permutation(len(table))[: round(share * len(table))]
-        images, texts = (table[column].take(np.sort(rows)).to_pylist() for column in ("image", "text"))
-        files = (image["bytes"] if isinstance(image, dict) else image for image in images)  # as Hugging Face has them
-        pixels = [to_grey(next(open_pages(bytes(each))).pixels) for each in files]
-    except (InputError, OSError, TypeError, KeyError, pyarrow.ArrowException) as error:
-        raise InputError(f"{name}: not a Parquet file of images and texts ({error})") from error
-    return [(image, text or "") for image, text in zip(pixels, texts, strict=True)]
+    rows = parquet_rows(file, name, where, share)
+    with naming(name):
+        return [(to_grey(next(open_pages(data)).pixels), text) for data, text in rows]
 
 
 def framed(samples: Iterable[Sample]) -> list[Sample]:
@@ -68,9 +60,7 @@ class Samples:
 
 def open_pools(recipe: HandRecipe, stage: StageRecipe) -> tuple[list[Samples], Floats]:
     """A stage's pools, and the chance of each."""
-    shares = np.array(list(stage.pools.values()), np.float32)
-    if not shares.sum():
-        raise UsageError("the recipe gives this stage no `pools` to train on")
+    shares = np.array(stage.shares(), np.float32)
     return [Samples.of(recipe.pools[name]) for name in stage.pools], shares / shares.sum()
 
 

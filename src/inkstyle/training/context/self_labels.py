@@ -8,9 +8,9 @@ import numpy as np
 import torch
 
 from inkstyle.style.attributes import FLAG_PART, OUTPUT
+from inkstyle.training.batches import Arrays
 from inkstyle.training.context.network import log_stem
 from inkstyle.training.labels import UNKNOWN
-from inkstyle.training.windows import Arrays
 
 _SURE = 3.0  # logits
 _PLAIN_BELOW, _BOLD_ABOVE = np.log(1.2), np.log(1.33)  # the stem, beside the page's median

@@ -9,6 +9,7 @@ from torch.nn import functional
 
 from inkstyle.style.attributes import OUTPUT
 from inkstyle.training import optimizers
+from inkstyle.training.batches import Arrays, join, share_out
 from inkstyle.training.context.network import PageContext, Verdict
 from inkstyle.training.context.self_labels import self_label
 from inkstyle.training.context.words import see_pages
@@ -20,7 +21,6 @@ from inkstyle.training.taco import probes
 from inkstyle.training.taco.finetune import load_finetuned
 from inkstyle.training.taco.heads import class_loss, flag_losses, measure_losses
 from inkstyle.training.taco.model import FontHead, Inference
-from inkstyle.training.windows import Arrays, join, share_out
 
 _WINDOW = 160  # words of a page in one sample
 _ALL_BOLD = 0.04  # the share of samples that keep only a page's bold words

@@ -7,11 +7,12 @@ import torch
 
 from inkstyle.lines.strips import GAP, Floats, to_grey, to_ink
 from inkstyle.style.columns import mean_between, places_of, run_strips
+from inkstyle.training.batches import Arrays
 from inkstyle.training.labels import UNKNOWN, Rows
 from inkstyle.training.pool import Pool
 from inkstyle.training.progress import tracked
 from inkstyle.training.taco.model import Inference
-from inkstyle.training.windows import Arrays, font_classes
+from inkstyle.training.windows import font_classes
 
 _STEP = 128  # few distinct widths, since PyTorch prepares its kernels anew for each
 

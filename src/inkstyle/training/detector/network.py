@@ -3,8 +3,7 @@
 from torch import Tensor, nn
 from torch.nn import functional
 
-from inkstyle.training.taco.encoder import Residual
-from inkstyle.training.taco.maem import conv_block
+from inkstyle.training.layers import Residual, conv_block
 
 _USUAL_LOG_EM = 2.6
 

@@ -14,7 +14,8 @@ from inkstyle.training.cutting import still_visible
 from inkstyle.training.labels import Rows, Sheet
 from inkstyle.training.printed_pdfs import PrintedPdfs
 from inkstyle.training.real_scans import RealScans
-from inkstyle.training.sources import Source, SyntheticPages, any_kind
+from inkstyle.training.sources import Source, any_kind
+from inkstyle.training.synthetic_pages import SyntheticPages
 
 _WIDEST_SPACE = 1.5  # ems; a wider gap ends a line
 

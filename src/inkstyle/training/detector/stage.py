@@ -13,12 +13,13 @@ from torch.nn import functional
 
 from inkstyle.errors import InputError
 from inkstyle.training import optimizers
+from inkstyle.training.batches import Arrays, join, share_out
 from inkstyle.training.detector.network import CoreNetwork
 from inkstyle.training.detector.tiles import EM_STEPS, SIDE, load_tiles
 from inkstyle.training.labels import Rows
-from inkstyle.training.loop import Batch, Stage, fit, load_state
+from inkstyle.training.loop import Batch, Stage, fit
 from inkstyle.training.recipe import Recipe
-from inkstyle.training.windows import Arrays, join, share_out
+from inkstyle.training.weight_files import load_state
 
 _CROP = 224
 _TURNS = (0.85, 0.05, 0.05, 0.05)  # how often a tile is turned by each number of quarters
@@ -90,7 +91,7 @@ def _start(network: CoreNetwork, path: Path) -> None:
 
 def train_detector(recipe: Recipe) -> None:
     settings = recipe.detector
-    shares = list(settings.pools.values())
+    shares = settings.shares()
     pools = list(
         map(load_tiles, [recipe] * len(shares), settings.pools, share_out(settings.tiles, shares), strict=True)
     )

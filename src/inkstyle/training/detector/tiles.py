@@ -12,7 +12,7 @@ from inkstyle.training.detector.pages import MarkedPage, marked_pages, moved
 from inkstyle.training.labels import Rows
 from inkstyle.training.progress import tracked
 from inkstyle.training.recipe import Recipe
-from inkstyle.training.sources import open_source
+from inkstyle.training.source_tasks import open_source
 
 SIDE = 288
 EM_STEPS = 40  # the log of the em is stored in these parts of one; 0 is unknown

@@ -15,7 +15,7 @@ from inkstyle.style.columns import mean_between
 from inkstyle.training.characters.cells import ASCENT, DESCENT
 from inkstyle.training.characters.matching import character_figures
 from inkstyle.training.characters.stage import scored_windows
-from inkstyle.training.pool import Pool
+from inkstyle.training.pool import open_pools
 from inkstyle.training.recipe import EncoderRecipe, Recipe
 from inkstyle.training.taco.font_list import font_shares
 from inkstyle.training.taco.model import Inference, LineModel
@@ -24,8 +24,7 @@ from inkstyle.training.taco.stored import WEIGHTS_FILE, load_weights
 
 def shipped_model(recipe: Recipe) -> tuple[LineModel, list[str]]:
     """With only the fonts that the other rows choose from."""
-    pools = recipe.finetune.pools
-    shares = font_shares([Pool(recipe.pool(name)) for name in pools], list(pools.values()))
+    shares = font_shares(*open_pools(recipe, recipe.finetune))
     model = LineModel(EncoderRecipe(), len(shares))
     model.font.prior.data = torch.tensor(list(shares.values()), dtype=torch.float32).log()
     load_weights(model, list(shares), WEIGHTS / WEIGHTS_FILE)

@@ -9,10 +9,11 @@ from sklearn.manifold import TSNE
 from torch import Tensor
 
 from inkstyle.lines.strips import HEIGHT
+from inkstyle.training.batches import join
 from inkstyle.training.experiments.plan import Run
 from inkstyle.training.experiments.runner import recipe_of
 from inkstyle.training.labels import UNKNOWN
-from inkstyle.training.loop import Batch, load_checkpoint, load_state
+from inkstyle.training.loop import Batch
 from inkstyle.training.pool import Pool
 from inkstyle.training.recipe import Recipe
 from inkstyle.training.taco.backbones import mean_of_used
@@ -20,7 +21,7 @@ from inkstyle.training.taco.classify import Classification, Samples
 from inkstyle.training.taco.encoder import LineEncoder
 from inkstyle.training.taco.pretrain import nearest_neighbour_accuracy
 from inkstyle.training.taco.views import VIEW_WIDTH
-from inkstyle.training.windows import join
+from inkstyle.training.weight_files import load_checkpoint, load_state
 
 _FONTS, _SEGMENTS, _SHOWN = 20, 2000, 6
 

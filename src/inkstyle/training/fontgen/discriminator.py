@@ -10,10 +10,10 @@ from torch.nn.attention import SDPBackend, sdpa_kernel
 from torch.optim.swa_utils import update_bn
 
 from inkstyle.training.fontgen.glyphs import ZOOM
-from inkstyle.training.loop import load_part, load_state
 from inkstyle.training.recipe import EncoderRecipe
 from inkstyle.training.taco.encoder import LineEncoder
 from inkstyle.training.taco.stored import WEIGHTS_FILE, stored_encoder
+from inkstyle.training.weight_files import load_part, load_state
 
 TOGETHER = 4  # letters of one font, which it sees side by side as a word
 

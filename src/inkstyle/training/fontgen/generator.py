@@ -9,9 +9,8 @@ from torch.nn import functional
 from inkstyle.lines.strips import BASELINE, HEIGHT
 from inkstyle.training.fontgen.deformable import Deformable
 from inkstyle.training.fontgen.glyphs import CHARACTERS, SIDE
-from inkstyle.training.loop import load_state
-from inkstyle.training.taco.maem import conv_block
-from inkstyle.training.weight_files import read_weights, write_weights
+from inkstyle.training.layers import conv_block
+from inkstyle.training.weight_files import load_state, read_weights, write_weights
 
 WEIGHTS_FILE = "fontgen.safetensors"
 _STYLE = 128
@@ -23,9 +22,9 @@ _VGG_11 = ((1,), (2,), (4, 4), (8, 8), (8, 8))  # channels of each stage's layer
 class Styled(nn.Module):
     """A convolution and an instance norm, which is adaptive (AdaIN) where it has a style."""
 
-    def __init__(self, inputs: int, outputs: int, kernel: int = 3, has_style: bool = True) -> None:
+    def __init__(self, inputs: int, outputs: int, has_style: bool = True) -> None:
         super().__init__()
-        self.convolve = nn.Conv2d(inputs, outputs, kernel, padding=kernel // 2, bias=False)
+        self.convolve = nn.Conv2d(inputs, outputs, 3, padding=1, bias=False)
         self.adapt = nn.Linear(2 * _STYLE, 2 * outputs) if has_style else None
 
     def forward(self, features: Tensor, style: Tensor | None) -> Tensor:

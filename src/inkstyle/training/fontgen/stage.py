@@ -93,9 +93,6 @@ class Contest(Stage):
         loss = loss + self.settings.paired * paired + _POSE * pose + _ADVANCE * advance + judging
         return {"loss": loss, "l1": paired.detach() / 2, "adversary": adversary.detach(), "judging": judging.detach()}
 
-    def figures(self) -> dict[str, float]:
-        return {}
-
     def configure_optimizers(self) -> Any:
         generator = self.generator
         hidden = torch.nn.ModuleList(

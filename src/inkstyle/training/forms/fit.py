@@ -53,9 +53,6 @@ class Labelling(Stage):
         link = functional.binary_cross_entropy_with_logits(links - 4, batch["links"]) * len(links)
         return {"loss": label + _LINK_WEIGHT * link, "label": label.detach()}
 
-    def figures(self) -> dict[str, float]:
-        return {}
-
     def configure_optimizers(self) -> Any:
         return optimizers.configure(self, self.network.layers, self.settings)
 

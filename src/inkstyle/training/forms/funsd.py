@@ -7,6 +7,7 @@ from pydantic import BaseModel, Field, FiniteFloat, ValidationError, model_valid
 
 from inkstyle.errors import InputError
 from inkstyle.formats.markup import decode
+from inkstyle.formats.responses import first_fault
 from inkstyle.pages import SUFFIXES, naming
 from inkstyle.pages.limits import check_bytes
 
@@ -46,8 +47,7 @@ def read_entities(path: Path) -> list[Entity]:
         try:
             return Annotation.model_validate_json(decode(path.read_bytes())).form
         except ValidationError as error:
-            first = error.errors()[0]
-            raise InputError(f"not in FUNSD's format: {'.'.join(map(str, first['loc']))} {first['msg']}") from error
+            raise InputError(f"not in FUNSD's format: {first_fault(error)}") from error
 
 
 def labelled_files(folder: Path) -> list[tuple[Path, list[Entity]]]:

@@ -9,8 +9,8 @@ from torchvision.models.resnet import BasicBlock, ResNet
 from inkstyle.training.forms.form import ATTRIBUTES
 from inkstyle.training.forms.funsd import LABELS
 from inkstyle.training.forms.inputs import RELATIONS, TOKENS, TRAITS
-from inkstyle.training.loop import Batch, load_state
-from inkstyle.training.weight_files import read_weights, write_weights
+from inkstyle.training.loop import Batch
+from inkstyle.training.weight_files import load_state, read_weights, write_weights
 
 WEIGHTS_FILE = "forms.safetensors"
 EMBEDDING = 512  # of a word's attributes, as in the paper

@@ -6,11 +6,10 @@ from dataclasses import replace
 from io import BytesIO
 from pathlib import Path
 
-import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
 from inkstyle.errors import InputError, UsageError
-from inkstyle.files import Protected, write_atomically, writing
+from inkstyle.files import Protected, make_folder, write_atomically
 from inkstyle.pages import PageImage, naming, open_pages, open_source
 from inkstyle.reader import Reader
 from inkstyle.training.forms.fit import label_chances
@@ -18,7 +17,7 @@ from inkstyle.training.forms.form import Form, styled_words, to_form
 from inkstyle.training.forms.funsd import LABELS, MOST_ENTITIES, Annotation, Entity, read_entities
 from inkstyle.training.forms.grouping import group_entities
 from inkstyle.training.forms.network import Labeller, load_labeller
-from inkstyle.turning import turn, upright
+from inkstyle.turning import turn, turn_pixels, upright
 
 _COLORS = dict(zip(LABELS, ("#e08000", "#0060e0", "#00a040", "#8c8c8c"), strict=True))
 
@@ -38,7 +37,7 @@ def label_page(network: Labeller, reader: Reader, image: PageImage, given: list[
     page, degrees = upright(as_lying), as_lying.rotation
     if len(entities := group_entities(page)) > MOST_ENTITIES:
         raise InputError(f"it has {len(entities)} entities, and the limit is {MOST_ENTITIES}")
-    image = replace(image, pixels=np.ascontiguousarray(np.rot90(image.pixels, -degrees // 90)))
+    image = replace(image, pixels=turn_pixels(image.pixels, degrees))
     labelled = _labelled(network, to_form(image, entities, page.words)) if entities else []
     return [turn(entity, -degrees, page.width, page.height) for entity in labelled]
 
@@ -67,8 +66,7 @@ def predict_forms(source: Path, model: Path, entities: Path | None, folder: Path
     stems = [f"{source.stem}-{number + 1}" if count > 1 else source.stem for number in range(count)]
     outputs = [(folder / f"{stem}.entities.json", folder / f"{stem}.entities.png") for stem in stems]
     Protected([source, entities]).check(path for pair in outputs for path in pair)
-    with writing(folder):
-        folder.mkdir(parents=True, exist_ok=True)
+    make_folder(folder)
     with closing(Reader(jobs=1)) as reader:
         for page, (as_json, as_picture) in zip(open_pages(source), outputs, strict=True):
             with naming(source):

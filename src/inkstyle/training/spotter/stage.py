@@ -12,13 +12,13 @@ from torch.nn import functional
 from inkstyle.lines.strips import HEIGHT, WIDTH_STEP, Floats, to_grey, to_ink
 from inkstyle.style.attributes import OUTPUT
 from inkstyle.training import optimizers
-from inkstyle.training.labels import UNKNOWN
-from inkstyle.training.loop import Batch, Stage, fit, load_part
+from inkstyle.training.labels import UNKNOWN, words_of
+from inkstyle.training.layers import conv_block
+from inkstyle.training.loop import Batch, Stage, fit
 from inkstyle.training.onnx_files import check_parity, write_onnx
-from inkstyle.training.pool import Pool
+from inkstyle.training.pool import Pool, open_pools
 from inkstyle.training.recipe import Recipe
-from inkstyle.training.taco.maem import conv_block
-from inkstyle.training.weight_files import write_weights
+from inkstyle.training.weight_files import load_part, write_weights
 
 _WINDOW, _VALIDATION_WINDOWS = 256, 600
 _WIDTH = 96
@@ -53,7 +53,7 @@ def _window(pool: Pool, rng: np.random.Generator) -> tuple[Floats, Floats]:
         index = int(rng.integers(len(pool.lines)))
         pixels, characters = pool.line(index)
         label = np.full(pixels.shape[1], UNKNOWN, np.float32)
-        for word in np.split(characters, np.flatnonzero(characters["starts_word"])[1:]):
+        for word in words_of(characters):
             left, right = int(max(word["box"][0, 0], 0)), int(max(word["box"][-1, 2], 0))
             label[left:right] = word["flags"][0, OUTPUT["handwritten"]] == 1
         start = rng.integers(max(len(label) - _WINDOW, 0) + 1)
@@ -95,10 +95,11 @@ class Spotting(Stage):
 
 def train_spotter(recipe: Recipe) -> None:
     settings = recipe.spotter
-    pools, shares = [Pool(recipe.pool(name)) for name in settings.pools], np.array(list(settings.pools.values()))
+    pools, shares = open_pools(recipe, settings)
+    chances = np.array(shares) / sum(shares)
 
     def sample(rng: np.random.Generator) -> Batch:
-        batch = _batch([pools[index] for index in rng.choice(len(pools), settings.batch, p=shares / shares.sum())], rng)
+        batch = _batch([pools[index] for index in rng.choice(len(pools), settings.batch, p=chances)], rng)
         width = WIDTH_STEP * int(rng.integers(13, 20))  # each hand and font, wider and narrower
         batch["labels"] = functional.interpolate(batch["labels"][None], width // WIDTH_STEP, mode="nearest-exact")[0]
         return batch | {"ink": functional.interpolate(batch["ink"], (HEIGHT, width), mode="bilinear")}

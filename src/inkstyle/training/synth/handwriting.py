@@ -6,15 +6,14 @@ from random import Random
 
 from PIL import Image, ImageOps
 
+from inkstyle.training.parquet_rows import parquet_rows
+
 
 class Handwriting:
     """The training rows of a Parquet file with the columns `image`, `text` and `split`."""
 
     def __init__(self, path: Path) -> None:
-        from pyarrow import parquet
-
-        table = parquet.read_table(path, columns=["image", "text"], filters=[("split", "=", "train")])
-        self._rows = list(zip(table["image"].to_pylist(), table["text"].to_pylist(), strict=True))
+        self._rows = parquet_rows(path, str(path), {"split": "train"})
 
     def word(self, em: float, rng: Random) -> tuple[Image.Image, str, float]:
         """A word's ink as a mask, its text, and the share of its height that hangs below the baseline."""

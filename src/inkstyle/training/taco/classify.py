@@ -10,9 +10,10 @@ from torch import Tensor, nn
 
 from inkstyle.lines.strips import HEIGHT
 from inkstyle.training import optimizers
+from inkstyle.training.batches import Arrays, join, mixed, share_out
 from inkstyle.training.characters.cells import CROP_WIDTH, draw_crops
 from inkstyle.training.loop import Batch, Sampler, Stage, fit
-from inkstyle.training.pool import Pool
+from inkstyle.training.pool import Pool, open_pools
 from inkstyle.training.recipe import Recipe
 from inkstyle.training.taco import variants
 from inkstyle.training.taco.backbones import build_encoder, mean_of_used
@@ -21,7 +22,7 @@ from inkstyle.training.taco.pretrain import start_encoder
 from inkstyle.training.taco.segments import as_input, draw_intact
 from inkstyle.training.taco.six_heads import SixHeads, attribute_figures, labels_of
 from inkstyle.training.taco.views import VIEW_WIDTH
-from inkstyle.training.windows import Arrays, font_classes, join, mixed, share_out
+from inkstyle.training.windows import font_classes
 
 _AT_ONCE = 64
 
@@ -136,7 +137,7 @@ def _encoded_once(stage: Classification, sources: list[Samples], shares: list[fl
 
 def classify(recipe: Recipe) -> None:
     settings, checkpoint = recipe.classify, recipe.checkpoint("classify")
-    pools, shares = [Pool(recipe.pool(name)) for name in settings.pools], list(settings.pools.values())
+    pools, shares = open_pools(recipe, settings)
     fonts = stage_fonts(pools, shares, checkpoint)
     sources = [Samples(recipe, pool, fonts) for pool in pools]
     sample = mixed([source.draw for source in sources], shares, settings.batch)

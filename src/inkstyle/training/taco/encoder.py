@@ -3,19 +3,9 @@
 import torch
 from torch import Tensor, nn
 
+from inkstyle.training.layers import Residual, conv_block
 from inkstyle.training.recipe import EncoderRecipe
 from inkstyle.training.taco.attention import attention_block
-from inkstyle.training.taco.maem import conv_block
-
-
-class Residual(nn.Module):
-    def __init__(self, branch: nn.Module) -> None:
-        super().__init__()
-        self.branch = branch
-
-    def forward(self, features: Tensor) -> Tensor:
-        summed: Tensor = features + self.branch(features)
-        return summed
 
 
 def _along_the_line(width: int, dilation: int) -> Residual:

@@ -14,9 +14,10 @@ from inkstyle.errors import InputError, UsageError
 from inkstyle.ocr.alphabet import BLANK
 from inkstyle.style.attributes import FLAGS, MEASURES
 from inkstyle.training import optimizers
+from inkstyle.training.batches import join, mixed
 from inkstyle.training.labels import UNKNOWN
-from inkstyle.training.loop import Batch, Sampler, Stage, fit, load_checkpoint, load_part
-from inkstyle.training.pool import Pool
+from inkstyle.training.loop import Batch, Sampler, Stage, fit
+from inkstyle.training.pool import Pool, open_pools
 from inkstyle.training.recipe import Recipe
 from inkstyle.training.taco import probes
 from inkstyle.training.taco.font_list import font_shares, stage_fonts
@@ -31,7 +32,8 @@ from inkstyle.training.taco.heads import (
 )
 from inkstyle.training.taco.model import LineModel
 from inkstyle.training.taco.stored import load_weights
-from inkstyle.training.windows import Windows, join, mixed
+from inkstyle.training.weight_files import load_checkpoint, load_part
+from inkstyle.training.windows import Windows
 
 _CTC_EVERY = 8  # CTC is slow on a CPU, so most windows learn from their known path alone
 _VALIDATION_WINDOWS = 1024
@@ -139,7 +141,7 @@ def load_finetuned(recipe: Recipe) -> tuple[LineModel, list[str]]:
 
 def finetune(recipe: Recipe) -> None:
     settings = recipe.finetune
-    pools, shares = [Pool(recipe.pool(name)) for name in settings.pools], list(settings.pools.values())
+    pools, shares = open_pools(recipe, settings)
     checkpoint, common = recipe.checkpoint("finetune"), font_shares(pools, shares)
     fonts = stage_fonts(pools, shares, checkpoint)
     draw = mixed([partial(Windows(pool, fonts).draw, width=settings.window) for pool in pools], shares, settings.batch)

@@ -6,8 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from inkstyle.training.labels import UNKNOWN
-from inkstyle.training.loop import load_checkpoint
 from inkstyle.training.pool import Pool
+from inkstyle.training.weight_files import load_checkpoint
 
 _LEAST_FONT_SHARE = 2e-5  # a font seen less often than this gets no class
 

@@ -4,11 +4,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-
-def conv_block(inputs: int, outputs: int, kernel: int, stride: int | tuple[int, int] = 1) -> nn.Sequential:
-    """Convolution, batch norm, ReLU."""
-    conv = nn.Conv2d(inputs, outputs, kernel, stride, padding=(kernel - 1) // 2, bias=False)
-    return nn.Sequential(conv, nn.BatchNorm2d(outputs), nn.ReLU(inplace=True))
+from inkstyle.training.layers import conv_block
 
 
 def mask_patches(features: Tensor, patch: int, delta: float) -> Tensor:

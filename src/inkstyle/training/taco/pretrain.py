@@ -10,15 +10,16 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from inkstyle.training import optimizers
+from inkstyle.training.batches import join, mixed
 from inkstyle.training.labels import UNKNOWN
-from inkstyle.training.loop import Batch, Stage, fit, load_part
-from inkstyle.training.pool import Pool
+from inkstyle.training.loop import Batch, Stage, fit
+from inkstyle.training.pool import Pool, open_pools
 from inkstyle.training.recipe import PretrainRecipe, Recipe
 from inkstyle.training.taco.backbones import build_encoder, mean_of_used
 from inkstyle.training.taco.losses import pair_scores, scored_cosine_loss, spread, uniformity_loss
 from inkstyle.training.taco.segments import draw_views
+from inkstyle.training.weight_files import load_part
 from inkstyle.training.whole_batch import from_all_processes
-from inkstyle.training.windows import join, mixed
 
 _PROBE_SEGMENTS = 600
 
@@ -89,9 +90,9 @@ class Pretraining(Stage):
 
 def pretrain(recipe: Recipe) -> None:
     settings = recipe.pretrain
-    pools = [Pool(recipe.pool(name)) for name in settings.pools]
+    pools, shares = open_pools(recipe, settings)
     draws = [partial(draw_views, pool, color=recipe.encoder.color, tasks=settings.tasks) for pool in pools]
-    sample = mixed(draws, list(settings.pools.values()), settings.batch)
+    sample = mixed(draws, shares, settings.batch)
 
     torch.manual_seed(settings.seed)
     stage = Pretraining(recipe)

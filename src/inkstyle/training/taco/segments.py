@@ -6,11 +6,11 @@ import numpy as np
 
 from inkstyle.errors import InputError
 from inkstyle.lines.strips import HEIGHT, Floats, Pixels, encoder_input, to_rgb
+from inkstyle.training.batches import Arrays
 from inkstyle.training.labels import Rows
 from inkstyle.training.pool import Pool
 from inkstyle.training.recipe_files import PRETEXT_TASKS
 from inkstyle.training.taco.views import VIEW_WIDTH, rescale, single_style_spans, three_views
-from inkstyle.training.windows import Arrays
 
 _NARROWEST = 120  # strip pixels; a view of less holds too little of a font
 
