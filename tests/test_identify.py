@@ -1,6 +1,7 @@
 """Naming the font in a picture, with the shipped model and catalogue."""
 
 import json
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -91,3 +92,8 @@ def test_words_are_grouped_by_font_and_a_lone_one_keeps_its_own():
     rng, truth = np.random.default_rng(0), np.array([0] * 40 + [1] * 9 + [2])
     groups = group_words(np.eye(16, dtype=np.float32)[truth] + rng.normal(0, 0.04, (50, 16)), np.ones(50))
     assert groups.tolist() == truth.tolist()
+
+
+def test_a_page_in_a_clone_of_times_is_known():
+    result = inkstyle.identify_font(Path(__file__).parents[1] / "examples/page.jpg")
+    assert result.known and result.matches[0].family == "Times New Roman"

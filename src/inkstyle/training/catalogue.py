@@ -1,6 +1,5 @@
 """Building a model's font catalogue from the font index, and calibrating its scores."""
 
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
@@ -29,7 +28,6 @@ from inkstyle.training.synth.popularity import POPULARITY
 from inkstyle.training.synth.text import Vocabulary
 
 _WEIGHTS = {300: "Light", 400: "", 500: "Medium", 600: "Semibold", 700: "Bold", 900: "Black"}
-_MOST_OF_A_STYLE = 3  # faces, from a family's several designs
 _STRANGERS = 0.25  # the share of pictures that are expected to be in a font that the catalogue lacks
 _FIRST_GUESS = Calibration([3.5, 0, 0, 0, 0, 0], [0.6, 0, 0, 0, 0, 0])
 
@@ -40,14 +38,10 @@ def style_of(face: Face) -> str:
 
 
 def chosen_faces(family: Family) -> list[Face]:
-    """Every style, from the original first and then from its clones."""
-    counts: Counter[str] = Counter()
-    chosen = []
-    for face in sorted(family.faces, key=lambda face: (face.design != family.name, FROM_PDFS not in face.path)):
-        counts[style_of(face)] += 1
-        if counts[style_of(face)] <= (_MOST_OF_A_STYLE if family.name in POPULARITY else 1):
-            chosen.append(face)
-    return chosen
+    """One of each style, from the original if it has it. A popular family keeps its clones' too, as they all differ."""
+    faces = sorted(family.faces, key=lambda face: (face.design != family.name, FROM_PDFS not in face.path))
+    styles = list(map(style_of, faces))
+    return faces if family.name in POPULARITY else [faces[styles.index(style)] for style in dict.fromkeys(styles)]
 
 
 def _embed_family(model: StyleModel, folder: Path, family: Family) -> list[catalogue.Face]:
