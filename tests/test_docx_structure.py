@@ -170,5 +170,5 @@ def test_docling_has_tables_and_pictures(illustrated):
 def test_without_docling_the_error_names_the_extra(monkeypatch):
     monkeypatch.delitem(sys.modules, "inkstyle.formats.docling", raising=False)
     monkeypatch.setitem(sys.modules, "docling_core.types", None)
-    with pytest.raises(SetupError, match=r"inkstyle\[docling\]"):
+    with pytest.raises(SetupError, match=r"pip install .\.\[docling\]"):
         sentence("x").to_docling()

@@ -201,7 +201,7 @@ def test_heic_is_turned_once_and_names_its_extra_when_that_is_missing(monkeypatc
     page = only_page(data)
     assert (page.width, page.height) == (32, 64) and page.pixels[4, 28].max() < 10
     monkeypatch.setitem(sys.modules, "pillow_heif", None)
-    with pytest.raises(InputError, match=r"inkstyle\[heic\]"):
+    with pytest.raises(InputError, match=r"pip install .\.\[heic\]"):
         only_page(data)
 
 

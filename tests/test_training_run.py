@@ -334,6 +334,6 @@ def test_damaged_weights_get_one_line(refusal):
 
 @pytest.mark.parametrize("path", sorted(Path(__file__).parents[1].glob("recipes/*.toml")), ids=lambda path: path.name)
 def test_the_projects_recipes_load_and_use_only_their_own_pools(path):
-    recipe = (load_hand_recipe if path.stem in ("cmtco", "handwriting") else load_recipe)(path)
+    recipe = (load_hand_recipe if path.stem.startswith(("cmtco", "handwriting")) else load_recipe)(path)
     for stage in (part for part in vars(recipe).values() if isinstance(part, StageRecipe)):
         assert {*stage.pools, *stage.validation} <= recipe.pools.keys()
