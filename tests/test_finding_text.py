@@ -20,6 +20,7 @@ from inkstyle.ocr.general import GeneralReader
 from inkstyle.ocr.words import Span
 from inkstyle.runtime import rapidocr_model
 from inkstyle.settings import Settings
+from inkstyle.style.seen import Hand
 from inkstyle.style.sifting import sift
 from inkstyle.turning import turn_box, turn_page, upright
 
@@ -147,7 +148,7 @@ def test_what_a_picture_suggests_is_dropped_but_a_lone_digit_and_a_large_one_sta
 
 
 @pytest.mark.parametrize(
-    ("faint", "kept"), [({"sure": 0.5}, 10), ({"sure": 0.95}, 11), ({"sure": 0.5, "hands": ["pencil"]}, 11)]
+    ("faint", "kept"), [({"sure": 0.5}, 10), ({"sure": 0.95}, 11), ({"sure": 0.5, "hands": [Hand(0, 100, 9.0)]}, 11)]
 )
 def test_what_shows_through_is_dropped_but_pale_print_and_pencil_stay(faint, kept):
     lines = [seen_line(PROSE[0])] * 10 + [seen_line(PROSE[0], contrast=30, **faint)]

@@ -26,7 +26,7 @@ function result() {
 }
 
 function nameOf(response) {
-  const [, encoded, plain] = response.headers.get("Content-Disposition").match(/filename\*=utf-8''([^;]+)|filename="(.*)"/i);
+  const [, encoded, plain] = response.headers.get("Content-Disposition").match(/filename\*=utf-8''([^;]+)|filename="([^"]*)"$/i);
   return plain ?? decodeURIComponent(encoded);
 }
 
