@@ -11,9 +11,11 @@ import cv2
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
+from inkstyle.handwriting.framing import to_input
 from inkstyle.training.cmtco import text_aug as aug
 from inkstyle.training.cmtco.recipe import SamplesRecipe
-from inkstyle.training.cmtco.samples import Samples, to_input
+from inkstyle.training.cmtco.resnet29 import WORD_SIZE
+from inkstyle.training.cmtco.samples import Samples
 
 ROWS = {
     "affine": (aug.scale, aug.translate, aug.rotate, aug.shear, aug.shear, aug.sharpen),
@@ -35,10 +37,10 @@ WIDTH, HEIGHT, GAP = 150, 48, 6
 
 def speed(file):
     cv2.setNumThreads(1)
-    words, rng = Samples(SamplesRecipe(file, share=0.2)).images, np.random.default_rng(0)
+    words, rng = Samples.of(SamplesRecipe(file, share=0.2)).images, np.random.default_rng(0)
     start = time.process_time()
     for word in words:
-        to_input(aug.text_aug(word, rng))
+        to_input(aug.text_aug(word, rng), WORD_SIZE[0])
     print(f"{len(words) / (time.process_time() - start):.0f} words a second, over {len(words)} words")
 
 
